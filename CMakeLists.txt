@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(ascrig VERSION 0.1.0 LANGUAGES CXX)
+
+option(ASCRIG_TESTS "Build the tests" ON)
+option(ASCRIG_BENCHMARKS "Build the benchmarks" OFF)
+option(ASCRIG_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(src)
+
+if(ASCRIG_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

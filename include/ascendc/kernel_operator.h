@@ -1,0 +1,16 @@
+// The Ascend C kernel API. Each header below holds one family, under the vendor's spellings.
+#pragma once
+
+#include "basic_api/conversion.h"
+#include "basic_api/core_info.h"
+#include "basic_api/data_copy.h"
+#include "basic_api/debug.h"
+#include "basic_api/elementwise.h"
+#include "basic_api/language.h"
+#include "basic_api/number_types.h"
+#include "basic_api/queues.h"
+#include "basic_api/reduction.h"
+#include "basic_api/shuffle.h"
+#include "basic_api/sync.h"
+#include "basic_api/tensors.h"
+#include "basic_api/utilities.h"

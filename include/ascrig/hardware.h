@@ -1,0 +1,35 @@
+// The parts of a core that instructions name.
+#pragma once
+
+#include <cstdint>
+
+namespace ascrig {
+
+enum class Pipe : uint8_t { s, v, m, mte1, mte2, mte3, fix, all };
+inline constexpr unsigned kPipeCount = static_cast<unsigned>(Pipe::all);
+
+enum class Memory : uint8_t {
+    ub,
+    l1,
+    l0a,
+    l0b,
+    l0c,
+    bias,
+    fixpipe,
+    results,  // the registers in which vector instructions leave results, such as the compare mask
+    gm,
+    none,  // a tensor that was never given an address
+};
+inline constexpr unsigned kLocalMemoryCount = static_cast<unsigned>(Memory::gm);
+
+enum class CoreKind : uint8_t { cube, vector };
+
+inline constexpr uint32_t kBlockBytes = 32;
+inline constexpr uint32_t kBlocksPerRepeat = 8;
+inline constexpr uint32_t kRepeatBytes = kBlockBytes * kBlocksPerRepeat;
+
+// As the vendor's documents spell them: "MTE2", "UB".
+const char* name_of(Pipe pipe);
+const char* name_of(Memory memory);
+
+}  // namespace ascrig

@@ -1,0 +1,28 @@
+# libascrig is what a user's program links: everything that a running kernel needs.
+add_library(ascrig_headers INTERFACE)
+target_include_directories(ascrig_headers INTERFACE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/ascendc ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ascrig_headers INTERFACE fmt::fmt)
+
+add_library(ascrig_library SHARED)
+set_target_properties(ascrig_library PROPERTIES OUTPUT_NAME ascrig)
+target_link_libraries(ascrig_library PUBLIC ascrig_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(ascrig_library PRIVATE LINKER:-Bsymbolic-functions)
+install(TARGETS ascrig_library LIBRARY DESTINATION lib)
+
+# ascrig_module(<folder> [libraries...]) puts the folder's sources into libascrig.
+function(ascrig_module folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_library(ascrig_${folder} OBJECT ${sources})
+    target_compile_options(ascrig_${folder} PRIVATE -fno-semantic-interposition)
+    target_link_libraries(ascrig_${folder} PRIVATE ascrig_headers ${ARGN})
+    target_link_libraries(ascrig_library PRIVATE ascrig_${folder})
+endfunction()
+
+ascrig_module(support)
+ascrig_module(chip)
+ascrig_module(isa)
+ascrig_module(exec hwy::hwy ${SLEEF_LIBRARY})
+ascrig_module(report nlohmann_json::nlohmann_json)
+ascrig_module(machine Boost::context backtrace)
+ascrig_module(api)

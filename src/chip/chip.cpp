@@ -1,0 +1,92 @@
+// Sources: the platform files of hicann/runtime (src/platform/platform_config) for cores, clocks and L2 and GM
+// sizes; the Ascend C programming guide and API reference (cannmirror/asc-devkit) for the rest.
+#include "chip/chip.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+namespace ascrig::chip {
+namespace {
+
+constexpr uint32_t kKiB = 1024;
+constexpr uint64_t kMiB = uint64_t{1} << 20;
+constexpr uint64_t kGiB = uint64_t{1} << 30;
+constexpr uint32_t kResultRegisterBytes = 256;
+
+constexpr Architecture kDav2201{
+    .number = 2201,
+    .index = 0,
+    .family = "910b",
+    .aicore_version = 220,
+    .memory_bytes = {192 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 128 * kKiB, kKiB, 2 * kKiB, kResultRegisterBytes},
+    .system_cycle_mhz = 50,
+    .has_nddma = false,
+    .has_register_api = false,
+    .has_mutex = false,
+    .orders_vector_pipe = false,
+    .cross_wait_blocks_issue = true,
+};
+
+constexpr Architecture kDav3510{
+    .number = 3510,
+    .index = 1,
+    .family = "950",
+    .aicore_version = 310,
+    .memory_bytes = {248 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 256 * kKiB, 4 * kKiB, 4 * kKiB,
+                     kResultRegisterBytes},
+    .system_cycle_mhz = 1000,
+    .has_nddma = true,
+    .has_register_api = true,
+    .has_mutex = true,
+    .orders_vector_pipe = true,
+    .cross_wait_blocks_issue = false,
+};
+
+constexpr Chip kChips[] = {
+    {"Ascend910B1", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB},
+    {"Ascend910B2", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB},
+    {"Ascend910B2C", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB},
+    {"Ascend910B3", kDav2201, 20, 40, 1800, 192 * kMiB, 64 * kGiB},
+    {"Ascend910B4", kDav2201, 20, 40, 1500, 96 * kMiB, 32 * kGiB},
+    {"Ascend910B4-1", kDav2201, 20, 40, 1500, 168 * kMiB, 32 * kGiB},
+    {"Ascend950PR_9589", kDav3510, 32, 64, 1650, 128 * kMiB, 128 * kGiB},
+    {"Ascend950PR_9579", kDav3510, 28, 56, 1650, 128 * kMiB, 128 * kGiB},
+    {"Ascend950PR_957b", kDav3510, 28, 56, 1650, 112 * kMiB, 112 * kGiB},
+    {"Ascend950PR_958b", kDav3510, 32, 64, 1650, 112 * kMiB, 112 * kGiB},
+    {"Ascend950PR_9599", kDav3510, 36, 72, 1800, 128 * kMiB, 128 * kGiB},
+};
+
+std::string canonical(std::string_view name) {
+    std::string lower(name);
+    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    constexpr std::string_view kBrand = "ascend";
+    return lower.starts_with(kBrand) ? lower.substr(kBrand.size()) : lower;
+}
+
+}  // namespace
+
+std::span<const Chip> all_chips() { return kChips; }
+
+const Chip* find_chip(std::string_view name) {
+    const std::string wanted = canonical(name);
+    for (const Chip& chip : kChips) {
+        if (wanted == chip.architecture.family || wanted == canonical(chip.soc_name) ||
+            wanted == "dav-" + std::to_string(chip.architecture.number)) {
+            return &chip;
+        }
+    }
+    return nullptr;
+}
+
+const Chip* default_chip(uint32_t architecture) {
+    for (const Chip& chip : kChips) {
+        if (chip.architecture.number == architecture) return &chip;
+    }
+    return nullptr;
+}
+
+const Chip& ascend_910b() { return *default_chip(kDav2201.number); }
+const Chip& ascend_950() { return *default_chip(kDav3510.number); }
+
+}  // namespace ascrig::chip

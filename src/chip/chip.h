@@ -1,0 +1,53 @@
+// Chips as data. Nothing else in the library knows one chip from another except through these fields.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "ascrig/hardware.h"
+
+namespace ascrig::chip {
+
+// What all chips with one __NPU_ARCH__ share.
+struct Architecture {
+    uint32_t number;                                       // __NPU_ARCH__
+    unsigned index;                                        // its column in tables that have one for each architecture
+    std::string_view family;                               // as --chip spells it: "910b"
+    uint32_t aicore_version;                               // __CCE_AICORE__
+    std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
+    uint32_t system_cycle_mhz;                             // the rate of GetSystemCycle
+    bool has_nddma;
+    bool has_register_api;         // and the memory-API forms that the vendor builds on it
+    bool has_mutex;                // its vector cores' queues use locks too, where others use events
+    bool orders_vector_pipe;       // a vector instruction sees the one before it with no barrier
+    bool cross_wait_blocks_issue;  // CrossCoreWaitFlag holds the scalar program, not just one pipe
+
+    uint32_t bytes_of(Memory memory) const { return memory_bytes[static_cast<unsigned>(memory)]; }
+};
+inline constexpr unsigned kArchitectureCount = 2;
+
+struct Chip {
+    std::string_view soc_name;  // "Ascend910B1"
+    const Architecture& architecture;
+    uint32_t cube_cores;
+    uint32_t vector_cores;
+    uint32_t clock_mhz;
+    uint64_t l2_bytes;
+    uint64_t gm_bytes;
+};
+
+// The first of each architecture is its default.
+std::span<const Chip> all_chips();
+
+// By family ("950"), SoC name ("Ascend910B3", "910b3") or architecture ("dav-3510"), in any case; null if unknown.
+const Chip* find_chip(std::string_view name);
+
+// The default chip of a __NPU_ARCH__; null if that architecture is not modelled.
+const Chip* default_chip(uint32_t architecture);
+
+const Chip& ascend_910b();
+const Chip& ascend_950();
+
+}  // namespace ascrig::chip

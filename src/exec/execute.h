@@ -1,0 +1,28 @@
+// One instruction on bytes. Nothing here knows of cores, and nothing here fails: the API has checked the parameters
+// and the machine has bounded the footprints.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "ascrig/instruction.h"
+
+namespace ascrig::exec {
+
+// Holds the offsets of listed footprints, one list for each operand, until the instruction has run.
+using OffsetLists = std::array<std::vector<uint32_t>, Instruction::kMaxOperands>;
+
+// Gives the late operands their footprints. It reads only the others, which are in bounds.
+void resolve(Instruction& instruction, OffsetLists& lists);
+
+void execute(const Instruction& instruction);
+
+// One for each isa::Family.
+void execute_conversion(const Instruction& instruction);
+void execute_copy(const Instruction& instruction);
+void execute_elementwise(const Instruction& instruction);
+void execute_reduction(const Instruction& instruction);
+void execute_shuffle(const Instruction& instruction);
+
+}  // namespace ascrig::exec

@@ -1,0 +1,30 @@
+#include "isa/operations.h"
+
+namespace ascrig::isa {
+
+// The families are in the order of the Op enumeration.
+constinit const Operation kOperations[] = {
+#define ASCRIG_OP(identifier, api_name, flow, types_2201, types_3510) \
+    {api_name, Family::ASCRIG_FAMILY, Flow::flow, {types_2201, types_3510}},
+#define ASCRIG_FAMILY conversion
+#include "ascrig/ops/conversion.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY copy
+#include "ascrig/ops/copy.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY elementwise
+#include "ascrig/ops/elementwise.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY reduction
+#include "ascrig/ops/reduction.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY scalar
+#include "ascrig/ops/scalar.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY shuffle
+#include "ascrig/ops/shuffle.def"
+#undef ASCRIG_FAMILY
+#undef ASCRIG_OP
+};
+
+}  // namespace ascrig::isa

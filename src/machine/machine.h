@@ -1,0 +1,119 @@
+// The host's view of the emulated devices: memory, streams and launches. Every method may be called from any thread.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ascrig/launch.h"
+#include "chip/chip.h"
+#include "report/report.h"
+
+namespace ascrig::machine {
+
+class Observer;
+struct Stream;
+struct Event;
+
+struct Settings {
+    unsigned threads = 0;           // 0: one for each processor that the process may use
+    bool check = true;              // whether Core::flag reports
+    std::optional<bool> auto_sync;  // overrides what each kernel was compiled with
+    std::vector<std::shared_ptr<Observer>> observers;
+    std::function<void(std::string_view)> print;  // takes the kernels' output; by default stdout does
+    // Told of each finding once, when the launch or the host call that first shows it has ended.
+    std::function<void(const report::Finding&)> announce;
+};
+
+struct LaunchRequest {
+    BoundKernel kernel{};
+    uint64_t blocks = 1;
+    uint64_t dynamic_ub_bytes = 0;
+    uint64_t tiling_key = 0;
+    // Describes a kernel that does not call enter_kernel.
+    KernelInfo fallback{"kernel", KernelKind::vector, 0, true};
+};
+
+struct AllocationInfo {
+    std::byte* base;
+    uint64_t bytes;
+    unsigned device;
+};
+
+enum class StreamStatus : uint8_t { done, faulted, busy };
+
+class Machine {
+public:
+    static constexpr unsigned kDeviceCount = 8;
+    static constexpr uint64_t kMaxBlocks = 65535;
+
+    Machine(const chip::Chip& chip, Settings settings);
+    ~Machine();  // waits for all streams
+    Machine(const Machine&) = delete;
+    Machine& operator=(const Machine&) = delete;
+
+    const chip::Chip& chip() const;
+
+    // GM is host memory, mapped as it is touched, with guards on both sides. `label` names the allocation in
+    // findings ("input x"); without one its call site does. Null if the device or the host has no room.
+    void* allocate(unsigned device, uint64_t bytes, std::string label = {});
+    // False unless `base` came from allocate. Work that is already queued keeps the memory mapped.
+    bool release(void* base);
+    std::optional<AllocationInfo> find_allocation(const void* address) const;
+    uint64_t allocated_bytes(unsigned device) const;
+
+    // Copies and fills, at once or, given a stream, in its order. Each side is bounded if it lies in or near GM:
+    // a stray one is reported, does nothing and gives false.
+    bool copy(void* destination, const void* source, uint64_t bytes, Stream* stream = nullptr);
+    bool fill(void* destination, uint8_t value, uint64_t bytes, Stream* stream = nullptr);
+    // Tells the observers that the host has filled a range of GM through its own pointer.
+    void note_host_write(void* destination, uint64_t bytes);
+
+    // A stream or an event lives while the caller or queued work holds it.
+    std::shared_ptr<Stream> create_stream(unsigned device);
+    std::shared_ptr<Event> create_event();
+
+    // These return at once. After a launch has faulted, its stream drops work until it has been synchronised.
+    void launch(Stream& stream, const LaunchRequest& request);
+    void call(Stream& stream, std::function<void()> function);
+    void record(Stream& stream, Event& event);
+    void wait(Stream& stream, Event& event);  // for the latest record so far, if any
+
+    // StreamStatus::busy if `limit` passes first; a limit of zero only asks.
+    using Limit = std::optional<std::chrono::milliseconds>;
+    StreamStatus synchronize(Stream& stream, Limit limit = {});
+    StreamStatus synchronize(Event& event, Limit limit = {});
+    StreamStatus synchronize_device(unsigned device, Limit limit = {});
+    StreamStatus synchronize_all();
+    // On the host's clock; nothing until the latest record has been reached.
+    std::optional<std::chrono::steady_clock::time_point> reached_at(const Event& event) const;
+
+    // A finding of the host program's, at the caller's line.
+    void flag(report::Rule rule, std::string message, std::string hint = {});
+
+    // For a signal handler, with its third argument. If this thread was running a core, adds a finding at the
+    // interrupted line that names the kernel and the core, writes out the kernels' pending output and returns true.
+    // `address` is what a faulting access touched, if anything.
+    bool report_interruption(report::Rule rule, std::string_view what, const void* context, const void* address);
+
+    // Sends `signal` to each thread that is running a core, and returns how many there are.
+    unsigned signal_running_cores(int signal);
+
+    // The findings and launches so far. The verdict is that of the findings alone.
+    report::Report report() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+// The user's lines at which a signal handler's context was interrupted, for a crash outside any kernel.
+report::Location interrupted_location(const void* context);
+
+}  // namespace ascrig::machine

@@ -1,0 +1,52 @@
+// A core's mode registers. The scalar program sets them, and an instruction captures them when it is issued.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ascrig/instruction.h"
+
+namespace ascrig::machine {
+
+struct MaskRegisters {
+    uint64_t low = ~uint64_t{0};
+    uint64_t high = ~uint64_t{0};
+    bool counts = false;  // counter mode: `low` is the number of elements
+};
+
+struct CopyRegisters {
+    // The two outer loops that SetLoopModePara puts round a copy. Strides are in bytes.
+    struct Loop {
+        uint64_t count = 1;
+        uint64_t source_stride = 0;
+        uint64_t destination_stride = 0;
+    };
+
+    AtomicOp atomic = AtomicOp::none;
+    ElementType atomic_type = ElementType::opaque;
+    std::optional<uint64_t> pad_value;
+    Loop loops_in[2];
+    Loop loops_out[2];
+};
+
+struct ConversionRegisters {
+    uint64_t dequantisation = 0;  // SetDeqScale
+    // The CTRL register, once the kernel has changed it from the chip's default.
+    std::optional<uint64_t> control;
+};
+
+struct Registers {
+    MaskRegisters mask;
+    CopyRegisters copy;
+    ConversionRegisters conversion;
+};
+
+// Offsets in Memory::results, of the registers that instructions write as they execute.
+namespace result_register {
+inline constexpr uint32_t kCompareMask = 0;      // 32 bytes
+inline constexpr uint32_t kReducedSum = 32;      // 8 bytes
+inline constexpr uint32_t kReducedExtreme = 64;  // 16 bytes: a value and its index
+inline constexpr uint32_t kGatheredCount = 96;   // 8 bytes
+}  // namespace result_register
+
+}  // namespace ascrig::machine

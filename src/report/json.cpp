@@ -1,0 +1,105 @@
+// Schema 1 of the report. Fields may be added; none is renamed or removed.
+#include <nlohmann/json.hpp>
+
+#include "report/report.h"
+
+namespace ascrig::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+Json line_to_json(const SourceLine& line) {
+    return {{"file", line.file}, {"line", line.line}, {"function", line.function}};
+}
+
+SourceLine line_from_json(const Json& json) { return {json.at("file"), json.at("line"), json.value("function", "")}; }
+
+Json location_to_json(const Location& location) {
+    Json json = line_to_json(location.stack.empty() ? SourceLine{} : location.stack.front());
+    json["role"] = location.role;
+    json["callers"] = Json::array();
+    for (size_t depth = 1; depth < location.stack.size(); ++depth) {
+        json["callers"].push_back(line_to_json(location.stack[depth]));
+    }
+    return json;
+}
+
+Location location_from_json(const Json& json) {
+    Location location{json.at("role"), {}};
+    if (json.at("line") != 0) location.stack.push_back(line_from_json(json));
+    for (const Json& caller : json.value("callers", Json::array())) location.stack.push_back(line_from_json(caller));
+    return location;
+}
+
+Json finding_to_json(const Finding& finding) {
+    Json locations = Json::array();
+    for (const Location& location : finding.locations) locations.push_back(location_to_json(location));
+    return {{"rule", describe(finding.rule).name},
+            {"severity", name_of(finding.severity)},
+            {"message", finding.message},
+            {"hint", finding.hint},
+            {"kernel", finding.kernel},
+            {"cores", finding.cores},
+            {"count", finding.count},
+            {"locations", locations}};
+}
+
+template <class Enum>
+Enum named(const std::string& name, Enum last) {
+    for (int value = 0; value <= static_cast<int>(last); ++value) {
+        if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+    }
+    throw Error("the report has the unknown value \"" + name + "\"");
+}
+
+Finding finding_from_json(const Json& json) {
+    const std::string name = json.at("rule");
+    const std::optional<Rule> rule = find_rule(name);
+    if (!rule) throw Error("the report has the unknown rule \"" + name + "\"");
+    Finding finding;
+    finding.rule = *rule;
+    finding.severity = named(json.at("severity"), Severity::error);
+    finding.message = json.at("message");
+    finding.hint = json.value("hint", "");
+    finding.kernel = json.value("kernel", "");
+    finding.cores = json.value("cores", "");
+    finding.count = json.value("count", uint64_t{1});
+    for (const Json& location : json.at("locations")) finding.locations.push_back(location_from_json(location));
+    return finding;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+    Json json = {{"schema", kSchema}, {"verdict", name_of(report.verdict)}};
+    if (!report.message.empty()) json["message"] = report.message;
+    json["findings"] = Json::array();
+    for (const Finding& finding : report.findings) json["findings"].push_back(finding_to_json(finding));
+    json["launches"] = Json::array();
+    for (const LaunchRecord& launch : report.launches) {
+        json["launches"].push_back({{"kernel", launch.kernel}, {"rank", launch.rank}, {"blocks", launch.blocks}});
+    }
+    if (report.launches_omitted != 0) json["launches_omitted"] = report.launches_omitted;
+    // Paths and compiler output need not be UTF-8.
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Report from_json(std::string_view text) try {
+    const Json json = Json::parse(text);
+    if (json.at("schema") != kSchema) throw Error("the report has schema " + json.at("schema").dump());
+    Report report;
+    report.verdict = named(json.at("verdict"), Verdict::timeout);
+    report.message = json.value("message", "");
+    for (const Json& finding : json.at("findings")) report.findings.push_back(finding_from_json(finding));
+    for (const Json& launch : json.at("launches")) {
+        report.launches.push_back({launch.at("kernel"), launch.at("rank"), launch.at("blocks")});
+    }
+    report.launches_omitted = json.value("launches_omitted", uint64_t{0});
+    return report;
+} catch (const Json::exception& problem) {
+    throw Error(std::string("the report is not valid: ") + problem.what());
+}
+
+}  // namespace ascrig::report
