@@ -33,6 +33,7 @@ private:
 
 inline constexpr TypeSet kNoType{};
 inline constexpr TypeSet kAnyType = ~kNoType;
+inline constexpr TypeSet kOpaque{ElementType::opaque};
 inline constexpr TypeSet kBool{ElementType::boolean};
 inline constexpr TypeSet kI4{ElementType::int4};
 inline constexpr TypeSet kI8{ElementType::int8};
@@ -57,5 +58,6 @@ inline constexpr TypeSet kInt16s = kI16 | kU16;
 inline constexpr TypeSet kInt32s = kI32 | kU32;
 inline constexpr TypeSet kInt64s = kI64 | kU64;
 inline constexpr TypeSet kIntegers = kInt8s | kInt16s | kInt32s | kInt64s;
+inline constexpr TypeSet k16And32Bits = kInt16s | kF16 | kBF16 | kInt32s | kF32;
 
 }  // namespace ascrig::isa
