@@ -1,6 +1,7 @@
 // The Ascend C kernel API. Each header below holds one family, under the vendor's spellings.
 #pragma once
 
+#include "adv_api/broadcast.h"
 #include "basic_api/conversion.h"
 #include "basic_api/core_info.h"
 #include "basic_api/data_copy.h"

@@ -19,6 +19,8 @@ struct Architecture {
     std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
     uint32_t system_cycle_mhz;                             // the rate of GetSystemCycle
     bool has_nddma;
+    bool has_copy_modes;  // compact and loop modes, and strides of 40 bits that may repeat a burst
+    bool copies_l1_to_gm;
     bool has_register_api;         // and the memory-API forms that the vendor builds on it
     bool has_mutex;                // its vector cores' queues use locks too, where others use events
     bool orders_vector_pipe;       // a vector instruction sees the one before it with no barrier

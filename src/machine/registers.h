@@ -24,6 +24,7 @@ struct CopyRegisters {
 
     AtomicOp atomic = AtomicOp::none;
     ElementType atomic_type = ElementType::opaque;
+    uint16_t store_atomic_type = 0;  // SetStoreAtomicConfig
     std::optional<uint64_t> pad_value;
     Loop loops_in[2];
     Loop loops_out[2];

@@ -1,12 +1,128 @@
 #include <cstring>
 
+#include "exec/copy/atomic.h"
+#include "exec/copy/strided.h"
 #include "exec/execute.h"
+#include "isa/footprints.h"
 
 namespace ascrig::exec {
+namespace {
+
+using isa::Transfer;
+
+// Below this, the fence after streamed stores costs more than they save.
+constexpr uint64_t kLeastStreamedRun = 2048;
+
+const std::byte* bytes_of(const uint64_t& scalar) { return reinterpret_cast<const std::byte*>(&scalar); }
+
+isa::TransferAxis innermost(const Transfer& transfer) {
+    return transfer.rank > 0 ? transfer.axes[0] : isa::TransferAxis{1, 0, 0};
+}
+
+Transfer from_one_value(Transfer transfer) {
+    for (unsigned index = 0; index < transfer.rank; ++index) transfer.axes[index].source_stride = 0;
+    return transfer;
+}
+
+void fill_padding(const Instruction& instruction, const Footprint& padding) {
+    const auto& details = instruction.details<isa::CopyDetails>();
+    const Footprint& source = instruction.operands[1].footprint;
+    const Transfer rows = details.repeats_first ? isa::transfer_between(padding, source)
+                                                : from_one_value(isa::transfer_between(padding, padding));
+    for_each_point(padding.base, details.repeats_first ? source.base : bytes_of(instruction.scalar), rows, 1,
+                   [&](std::byte* to, const std::byte* value) {
+                       fill_rows(to, value, details.filler_bytes, padding.run, innermost(rows));
+                   });
+}
+
+void copy_strided(const Instruction& instruction) {
+    const Footprint& destination = instruction.operands[0].footprint;
+    const Footprint& source = instruction.operands[1].footprint;
+    const Transfer loops = isa::merged(isa::transfer_between(destination, source));
+    if (loops.run == 0) return;
+    if (instruction.details<isa::CopyDetails>().bypasses_cache && loops.run >= kLeastStreamedRun) {
+        for_each_point(destination.base, source.base, loops, 1, [&](std::byte* to, const std::byte* from) {
+            stream_rows(to, from, loops.run, innermost(loops));
+        });
+    } else {
+        move_strided(destination.base, source.base, loops);
+    }
+    for (unsigned index = 2; index < instruction.operand_count; ++index) {
+        const Operand& padding = instruction.operands[index];
+        if (padding.role == Role::write) fill_padding(instruction, padding.footprint);
+    }
+}
+
+void copy(const Instruction& instruction) {
+    const Footprint& destination = instruction.operands[0].footprint;
+    const bool is_plain = destination.layout == Layout::contiguous && instruction.operand_count == 2 &&
+                          !instruction.details<isa::CopyDetails>().bypasses_cache;
+    if (!is_plain) return copy_strided(instruction);
+    if (destination.run != 0) std::memmove(destination.base, instruction.operands[1].footprint.base, destination.run);
+}
+
+void copy_lanes(const Instruction& instruction) {
+    const Footprint& destination = instruction.operands[0].footprint;
+    const Footprint& source = instruction.operands[1].footprint;
+    if (destination.layout == Layout::strided) {
+        return move_strided(destination.base, source.base, isa::transfer_between(destination, source));
+    }
+    isa::for_each_span(instruction, [&](uint64_t first, uint64_t count) {
+        std::memmove(isa::lane_address(destination, instruction.lanes, first),
+                     isa::lane_address(source, instruction.lanes, first), count * destination.lane_bits / 8);
+    });
+}
+
+// Moves the source, then grows the written box one axis at a time, so that corners come from padding already written.
+void copy_nddma(const Instruction& instruction) {
+    const Footprint& destination = instruction.operands[0].footprint;
+    const auto& details = instruction.details<isa::NddmaDetails>();
+    Transfer box = isa::transfer_between(destination, instruction.operands[1].footprint);
+    std::byte* corner = destination.base;
+    for (unsigned index = 0; index < box.rank; ++index) {
+        if (destination.axes[index].count == 0) return;
+        corner += details.left_padding[index] * box.axes[index].destination_stride;
+    }
+    move_strided(corner, instruction.operands[1].footprint.base, box);
+
+    for (unsigned index = 0; index < box.rank; ++index)
+        box.axes[index].source_stride = box.axes[index].destination_stride;
+    for (unsigned index = 0; index < box.rank; ++index) {
+        const auto [padded, stride] = destination.axes[index];
+        const auto size = static_cast<int64_t>(box.axes[index].count);
+        const int64_t left = details.left_padding[index];
+        const auto pad = [&](std::byte* slab, uint64_t thickness, const std::byte* edge) {
+            if (thickness == 0) return;
+            box.axes[index] = {thickness, stride, 0};
+            if (details.repeats_edges) return move_strided(slab, edge, box);
+            move_strided(slab, bytes_of(instruction.scalar), from_one_value(box));
+        };
+        pad(corner - left * stride, left, corner);
+        pad(corner + size * stride, padded - size - left, corner + (size - 1) * stride);
+        box.axes[index] = {padded, stride, stride};
+        corner -= left * stride;
+    }
+}
+
+}  // namespace
 
 void execute_copy(const Instruction& instruction) {
-    const Footprint& destination = instruction.operands[0].footprint;
-    std::memmove(destination.base, instruction.operands[1].footprint.base, destination.run);
+    const Operand& destination = instruction.operands[0];
+    switch (instruction.op) {
+        case Op::copy:
+        case Op::copy_pad: return copy(instruction);
+        case Op::copy_nddma: return copy_nddma(instruction);
+        case Op::copy_lanes: return copy_lanes(instruction);
+        case Op::atomic_copy:
+        case Op::atomic_copy_pad: return store_atomically(instruction);
+        case Op::broadcast:
+            return move_strided(destination.footprint.base, instruction.operands[1].footprint.base,
+                                isa::transfer_of(instruction.details<isa::BroadcastDetails>()));
+        case Op::fill_global:
+            return fill_rows(destination.footprint.base, bytes_of(instruction.scalar), bits_of(destination.type) / 8,
+                             destination.footprint.run, {1, 0, 0});
+        default: return;  // no cache is modelled, so there is none to invalidate
+    }
 }
 
 }  // namespace ascrig::exec

@@ -1,0 +1,104 @@
+// The two loops of strided.h that need the host's vector registers.
+#include <algorithm>
+#include <cstring>
+
+#include "exec/copy/strided.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "exec/copy/rows.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ascrig::exec::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr uint64_t kCacheLineBytes = 64;
+
+// Every store starts at a multiple of the value's size from the row's start, so the pattern is never shifted.
+template <class Value>
+HWY_INLINE void fill_rows_with(std::byte* destination, const std::byte* source, uint64_t row_bytes,
+                               isa::TransferAxis rows) {
+    constexpr uint64_t kSpread = ~uint64_t{0} / static_cast<Value>(~Value{0});
+    const hn::ScalableTag<uint64_t> words;
+    const uint64_t vector_bytes = hn::Lanes(words) * sizeof(uint64_t);
+    const uint64_t whole = row_bytes - row_bytes % sizeof(Value);
+    for (uint64_t row = 0; row < rows.count; ++row) {
+        Value value;
+        std::memcpy(&value, source, sizeof value);
+        const uint64_t pattern = value * kSpread;
+        if (whole >= vector_bytes) {
+            const auto vector = hn::Set(words, pattern);
+            const auto store = [&](uint64_t offset) HWY_ATTR {
+                hn::StoreU(vector, words, reinterpret_cast<uint64_t*>(destination + offset));
+            };
+            uint64_t offset = 0;
+            for (; offset + 2 * vector_bytes <= whole; offset += 2 * vector_bytes) {
+                store(offset);
+                store(offset + vector_bytes);
+            }
+            if (offset + vector_bytes < whole) store(offset);
+            store(whole - vector_bytes);
+        } else {
+            for (uint64_t offset = 0; offset < whole; offset += sizeof value) {
+                std::memcpy(destination + offset, &value, sizeof value);
+            }
+        }
+        if (whole != row_bytes) std::memcpy(destination + whole, &pattern, row_bytes - whole);
+        destination += rows.destination_stride;
+        source += rows.source_stride;
+    }
+}
+
+void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
+               const isa::TransferAxis& rows) {
+    switch (value_bytes) {
+        case 1: return fill_rows_with<uint8_t>(destination, source, row_bytes, rows);
+        case 2: return fill_rows_with<uint16_t>(destination, source, row_bytes, rows);
+        case 4: return fill_rows_with<uint32_t>(destination, source, row_bytes, rows);
+        default: return fill_rows_with<uint64_t>(destination, source, row_bytes, rows);
+    }
+}
+
+// Only whole cache lines are streamed: a partial one would be read back from memory.
+void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {
+    const hn::CappedTag<uint64_t, kCacheLineBytes / sizeof(uint64_t)> words;
+    const uint64_t vector_bytes = hn::Lanes(words) * sizeof(uint64_t);
+    for (uint64_t row = 0; row < rows.count; ++row) {
+        const uint64_t head = std::min(row_bytes, -reinterpret_cast<uintptr_t>(destination) % kCacheLineBytes);
+        const uint64_t tail = row_bytes - (row_bytes - head) % kCacheLineBytes;
+        if (head != 0) std::memcpy(destination, source, head);
+        for (uint64_t offset = head; offset < tail; offset += vector_bytes) {
+            hn::Stream(hn::LoadU(words, reinterpret_cast<const uint64_t*>(source + offset)), words,
+                       reinterpret_cast<uint64_t*>(destination + offset));
+        }
+        if (tail != row_bytes) std::memcpy(destination + tail, source + tail, row_bytes - tail);
+        destination += rows.destination_stride;
+        source += rows.source_stride;
+    }
+    hwy::FlushStream();
+}
+
+}  // namespace ascrig::exec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ascrig::exec {
+
+HWY_EXPORT(fill_rows);
+HWY_EXPORT(stream_rows);
+
+void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
+               const isa::TransferAxis& rows) {
+    HWY_DYNAMIC_DISPATCH(fill_rows)(destination, source, value_bytes, row_bytes, rows);
+}
+
+void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {
+    HWY_DYNAMIC_DISPATCH(stream_rows)(destination, source, row_bytes, rows);
+}
+
+}  // namespace ascrig::exec
+#endif
