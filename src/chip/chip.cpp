@@ -21,6 +21,8 @@ constexpr Architecture kDav2201{
     .aicore_version = 220,
     .memory_bytes = {192 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 128 * kKiB, kKiB, 2 * kKiB, kResultRegisterBytes},
     .system_cycle_mhz = 50,
+    .ai_cpu_cores = 6,
+    .l2_bytes_per_cycle = 110,
     .has_nddma = false,
     .has_copy_modes = false,
     .copies_l1_to_gm = true,
@@ -38,6 +40,8 @@ constexpr Architecture kDav3510{
     .memory_bytes = {248 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 256 * kKiB, 4 * kKiB, 4 * kKiB,
                      kResultRegisterBytes},
     .system_cycle_mhz = 1000,
+    .ai_cpu_cores = 6,
+    .l2_bytes_per_cycle = 100,
     .has_nddma = true,
     .has_copy_modes = true,
     .copies_l1_to_gm = false,
@@ -48,17 +52,17 @@ constexpr Architecture kDav3510{
 };
 
 constexpr Chip kChips[] = {
-    {"Ascend910B1", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB},
-    {"Ascend910B2", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB},
-    {"Ascend910B2C", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB},
-    {"Ascend910B3", kDav2201, 20, 40, 1800, 192 * kMiB, 64 * kGiB},
-    {"Ascend910B4", kDav2201, 20, 40, 1500, 96 * kMiB, 32 * kGiB},
-    {"Ascend910B4-1", kDav2201, 20, 40, 1500, 168 * kMiB, 32 * kGiB},
-    {"Ascend950PR_9589", kDav3510, 32, 64, 1650, 128 * kMiB, 128 * kGiB},
-    {"Ascend950PR_9579", kDav3510, 28, 56, 1650, 128 * kMiB, 128 * kGiB},
-    {"Ascend950PR_957b", kDav3510, 28, 56, 1650, 112 * kMiB, 112 * kGiB},
-    {"Ascend950PR_958b", kDav3510, 32, 64, 1650, 112 * kMiB, 112 * kGiB},
-    {"Ascend950PR_9599", kDav3510, 36, 72, 1800, 128 * kMiB, 128 * kGiB},
+    {"Ascend910B1", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB, 32},
+    {"Ascend910B2", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32},
+    {"Ascend910B2C", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32},
+    {"Ascend910B3", kDav2201, 20, 40, 1800, 192 * kMiB, 64 * kGiB, 32},
+    {"Ascend910B4", kDav2201, 20, 40, 1500, 96 * kMiB, 32 * kGiB, 32},
+    {"Ascend910B4-1", kDav2201, 20, 40, 1500, 168 * kMiB, 32 * kGiB, 32},
+    {"Ascend950PR_9589", kDav3510, 32, 64, 1650, 128 * kMiB, 128 * kGiB, 31},
+    {"Ascend950PR_9579", kDav3510, 28, 56, 1650, 128 * kMiB, 128 * kGiB, 31},
+    {"Ascend950PR_957b", kDav3510, 28, 56, 1650, 112 * kMiB, 112 * kGiB, 27},
+    {"Ascend950PR_958b", kDav3510, 32, 64, 1650, 112 * kMiB, 112 * kGiB, 27},
+    {"Ascend950PR_9599", kDav3510, 36, 72, 1800, 128 * kMiB, 128 * kGiB, 31},
 };
 
 std::string canonical(std::string_view name) {

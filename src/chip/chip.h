@@ -18,6 +18,8 @@ struct Architecture {
     uint32_t aicore_version;                               // __CCE_AICORE__
     std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
     uint32_t system_cycle_mhz;                             // the rate of GetSystemCycle
+    uint32_t ai_cpu_cores;
+    uint32_t l2_bytes_per_cycle;  // for one core, as the platform files give it
     bool has_nddma;
     bool has_copy_modes;  // compact and loop modes, and strides of 40 bits that may repeat a burst
     bool copies_l1_to_gm;
@@ -38,6 +40,7 @@ struct Chip {
     uint32_t clock_mhz;
     uint64_t l2_bytes;
     uint64_t gm_bytes;
+    uint32_t gm_bytes_per_cycle;  // for one core, as the platform files give it
 };
 
 // The first of each architecture is its default.

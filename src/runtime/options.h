@@ -10,6 +10,8 @@ class App;
 
 namespace ascrig::runtime {
 
+inline constexpr const char* kOptionsVariable = "ASCRIG_OPTIONS";
+
 struct Options {
     std::string chip;  // empty: the architecture that the program was compiled for, or else 910b
     bool check = true;

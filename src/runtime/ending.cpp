@@ -1,0 +1,167 @@
+#include "runtime/ending.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <iostream>
+#include <mutex>
+#include <set>
+
+#include "support/files.h"
+
+namespace ascrig::runtime {
+namespace {
+
+constexpr unsigned kGuardSeconds = 10;
+constexpr size_t kVerdictCount = static_cast<size_t>(Verdict::timeout) + 1;
+constexpr std::string_view kGaveUp = "the process was too damaged to say more";
+
+struct Ending {
+    std::string report_path;
+    pid_t reporting_process = 0;
+    std::array<std::string, kVerdictCount> bare_reports;  // made beforehand, since give_up cannot allocate
+
+    std::atomic<machine::Machine*> machine{nullptr};
+    std::atomic<pid_t> machine_process{0};
+
+    std::mutex announcing;
+    std::set<std::pair<report::Rule, std::string>> announced;
+
+    std::atomic<pid_t> ending_thread{0};
+    std::atomic<Verdict> guarded_verdict{Verdict::failed};
+
+    bool writes_report() const { return !report_path.empty() && reporting_process == getpid(); }
+};
+
+// Never destroyed: it is needed while the process exits.
+Ending& ending() {
+    static auto* const kState = new Ending;
+    return *kState;
+}
+
+void write_all(int descriptor, std::string_view text) {
+    while (!text.empty()) {
+        const ssize_t written = write(descriptor, text.data(), text.size());
+        if (written < 0 && errno != EINTR) return;
+        if (written > 0) text.remove_prefix(written);
+    }
+}
+
+// Not fflush(nullptr), which waits for a thread that is reading stdin.
+void flush_program_output() {
+    std::cout.flush();
+    std::fflush(stdout);
+    std::fflush(stderr);
+}
+
+void print_error(std::string_view message) {
+    write_all(STDERR_FILENO, "ascrig: error: ");
+    write_all(STDERR_FILENO, message);
+    write_all(STDERR_FILENO, "\n");
+}
+
+// Two faults may share their message, but not their lines too.
+std::string identity_of(const report::Finding& finding) {
+    std::string identity = finding.message + finding.kernel;
+    for (const report::Location& location : finding.locations) {
+        for (const report::SourceLine& line : location.stack) identity += line.file + std::to_string(line.line);
+    }
+    return identity;
+}
+
+}  // namespace
+
+void set_report_path(const std::string& path) {
+    if (path.empty()) return;
+    // Better to learn now than after the run. What exists may be a pipe, which must be opened only once.
+    std::error_code problem;
+    if (!std::filesystem::exists(path, problem)) const AtomicFile trial(path);
+
+    Ending& state = ending();
+    state.report_path = std::filesystem::absolute(path, problem);  // the program may change its folder
+    state.reporting_process = getpid();
+    for (size_t verdict = 0; verdict < kVerdictCount; ++verdict) {
+        report::Report bare;
+        bare.verdict = static_cast<Verdict>(verdict);
+        bare.message = kGaveUp;
+        state.bare_reports[verdict] = report::to_json(bare);
+    }
+}
+
+void set_judged_machine(machine::Machine* machine) {
+    ending().machine = machine;
+    ending().machine_process = getpid();
+}
+
+machine::Machine* judged_machine() { return ending().machine_process == getpid() ? ending().machine.load() : nullptr; }
+
+void announce(const report::Finding& finding) {
+    Ending& state = ending();
+    const std::lock_guard lock(state.announcing);
+    if (!state.announced.emplace(finding.rule, identity_of(finding)).second) return;
+    std::fflush(stdout);
+    write_all(STDERR_FILENO, report::to_text(finding));
+}
+
+void claim_ending() {
+    pid_t first = 0;
+    if (ending().ending_thread.compare_exchange_strong(first, gettid()) || first == gettid()) return;
+    for (;;) pause();
+}
+
+void guard_ending(Verdict verdict) {
+    ending().guarded_verdict = verdict;
+    struct sigaction action {};
+    action.sa_handler = [](int) { give_up(); };
+    action.sa_flags = SA_ONSTACK;
+    sigaction(SIGALRM, &action, nullptr);
+    sigaddset(&action.sa_mask, SIGALRM);
+    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
+    alarm(kGuardSeconds);
+}
+
+void give_up() {
+    const Ending& state = ending();
+    const Verdict verdict = state.guarded_verdict;
+    // Even these writes may block, on a full pipe. The next alarm then kills the process.
+    struct sigaction fatal {};
+    sigaction(SIGALRM, &fatal, nullptr);
+    sigaddset(&fatal.sa_mask, SIGALRM);
+    pthread_sigmask(SIG_UNBLOCK, &fatal.sa_mask, nullptr);
+    alarm(kGuardSeconds);
+
+    if (state.writes_report()) {
+        const int file = open(state.report_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+        if (file >= 0) write_all(file, state.bare_reports[static_cast<size_t>(verdict)]);
+    }
+    print_error(verdict == Verdict::timeout ? "--timeout ran out" : "the program was stopped");
+    print_error(kGaveUp);
+    _exit(static_cast<int>(verdict));
+}
+
+Verdict conclude(Verdict otherwise, const std::string& message) {
+    flush_program_output();
+    const machine::Machine* machine = judged_machine();
+    report::Report report = machine != nullptr ? machine->report() : report::Report{};
+    for (const report::Finding& finding : report.findings) announce(finding);
+    if (!message.empty()) print_error(message);
+
+    report.verdict = otherwise == Verdict::unsupported ? otherwise : report::judge(report.findings, otherwise);
+    report.message = message;
+    if (!ending().writes_report()) return report.verdict;
+    try {
+        write_file(ending().report_path, report::to_json(report));
+    } catch (const Error& error) {
+        print_error(error.what());
+        if (report.verdict == Verdict::clean) return error.verdict();
+    }
+    return report.verdict;
+}
+
+}  // namespace ascrig::runtime

@@ -1,0 +1,133 @@
+#include "runtime/options.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "chip/chip.h"
+#include "support/error.h"
+
+namespace ascrig::runtime {
+namespace {
+
+constexpr double kLongestTimeoutSeconds = 1e8;
+constexpr unsigned kMostThreads = 1024;
+
+template <class Number>
+Number parse_number(const char* option, const std::string& text, Number most) {
+    Number value{};
+    const char* end = text.data() + text.size();
+    const auto [stop, problem] = std::from_chars(text.data(), end, value);
+    if (problem == std::errc{} && stop == end && value >= Number{} && value <= most) return value;
+    throw CLI::ValidationError(option, fmt::format("\"{}\" is not a number from 0 to {}", text, most));
+}
+
+std::string parse_chip(const std::string& name) {
+    if (chip::find_chip(name) != nullptr) return name;
+    std::string known = "910b, 950";
+    for (const chip::Chip& chip : chip::all_chips()) known.append(", ").append(chip.soc_name);
+    throw CLI::ValidationError("--chip", fmt::format("\"{}\" is not a chip that ascrig models: use {}", name, known));
+}
+
+bool parse_switch(const char* option, const std::string& text) {
+    if (text == "on" || text == "off") return text == "on";
+    throw CLI::ValidationError(option, fmt::format("\"{}\" is neither on nor off", text));
+}
+
+std::string quote(std::string_view word) {
+    std::string quoted = "'";
+    for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+    return quoted + "'";
+}
+
+// A shell's quotes and backslashes, with none of its expansions.
+std::vector<std::string> split_words(std::string_view text) {
+    std::vector<std::string> words;
+    bool in_word = false;
+    char open_quote = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (open_quote == 0 && std::string_view(" \t\r\n").find(letter) != std::string_view::npos) {
+            in_word = false;
+            continue;
+        }
+        if (!std::exchange(in_word, true)) words.emplace_back();
+        const char next = at + 1 < text.size() ? text[at + 1] : '\0';
+        const bool escapes = open_quote == 0 ? next != 0 : open_quote == '"' && (next == '"' || next == '\\');
+        if (letter == '\\' && escapes) {
+            words.back() += text[++at];
+        } else if (letter == open_quote) {
+            open_quote = 0;
+        } else if (open_quote == 0 && (letter == '\'' || letter == '"')) {
+            open_quote = letter;
+        } else {
+            words.back() += letter;
+        }
+    }
+    if (open_quote != 0) throw Error(fmt::format("{}: a {} is never closed", kOptionsVariable, open_quote));
+    return words;
+}
+
+}  // namespace
+
+void add_options(CLI::App& command, Options& options) {
+    const auto add = [&](const char* name, const char* value, const char* help,
+                         const std::function<void(const std::string&)>& take) {
+        const auto take_last = [take](const CLI::results_t& given) {
+            take(given.back());
+            return true;
+        };
+        command.add_option(name, CLI::callback_t(take_last), help)->type_name(value)->take_last();
+    };
+    add("--chip", "NAME", "910b, 950 or a SoC name; by default what the program was compiled for, or else 910b",
+        [&](const std::string& text) { options.chip = parse_chip(text); });
+    command.add_flag_callback(
+        "--no-check", [&] { options.check = false; }, "Look for no faults; those that stop a kernel still do");
+    add("--cce-auto-sync", "on|off", "Override the compiler flag of the same name",
+        [&](const std::string& text) { options.auto_sync = parse_switch("--cce-auto-sync", text); });
+    add("--report", "FILE", "Write the JSON report, whatever the verdict",
+        [&](const std::string& text) { options.report_path = text; });
+    add("--timeout", "SECONDS", "Stop the program after this long, and say where it was", [&](const std::string& text) {
+        options.timeout_seconds = parse_number("--timeout", text, kLongestTimeoutSeconds);
+    });
+    add("--threads", "N", "Host threads that run the cores; by default one for each processor",
+        [&](const std::string& text) { options.threads = parse_number("--threads", text, kMostThreads); });
+}
+
+std::string to_environment(const Options& options) {
+    std::string text;
+    if (!options.chip.empty()) text += " --chip=" + quote(options.chip);
+    if (!options.check) text += " --no-check";
+    if (options.auto_sync) text += *options.auto_sync ? " --cce-auto-sync=on" : " --cce-auto-sync=off";
+    if (!options.report_path.empty()) text += " --report=" + quote(options.report_path);
+    if (options.timeout_seconds != 0) text += fmt::format(" --timeout={}", options.timeout_seconds);
+    if (options.threads != 0) text += fmt::format(" --threads={}", options.threads);
+    return text.erase(0, 1);
+}
+
+Options from_environment() {
+    Options options;
+    const char* text = std::getenv(kOptionsVariable);
+    if (text == nullptr) return options;
+    std::vector<std::string> words = split_words(text);
+    std::ranges::reverse(words);  // as CLI11 takes them
+    CLI::App parser;
+    parser.set_help_flag();
+    add_options(parser, options);
+    try {
+        parser.parse(words);
+    } catch (const CLI::ParseError& problem) {
+        throw Error(fmt::format("{}: {}", kOptionsVariable, problem.what()));
+    }
+    return options;
+}
+
+}  // namespace ascrig::runtime

@@ -1,0 +1,141 @@
+#include "runtime/session.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "ascrig/api/core_access.h"
+#include "runtime/ending.h"
+#include "runtime/interruptions.h"
+#include "runtime/options.h"
+
+namespace ascrig::runtime {
+namespace {
+
+[[noreturn]] void end_now(Verdict verdict, const std::string& message) {
+    claim_ending();
+    guard_ending(verdict);
+    _exit(static_cast<int>(conclude(verdict, message)));
+}
+
+void on_host_stop(report::Rule rule, std::string message) {  // NOLINT(performance-unnecessary-value-param)
+    end_session(Error(message, rule == report::Rule::not_modelled ? Verdict::unsupported : Verdict::invalid));
+}
+
+void on_program_exit(int status, void* /*unused*/) {
+    if (machine::Machine* machine = judged_machine(); machine != nullptr && !api::on_core()) machine->synchronize_all();
+    claim_ending();
+    const Verdict own = (status & 0xff) == 0 ? Verdict::clean : Verdict::failed;
+    const Verdict verdict = conclude(own);
+    // glibc goes on with the remaining exit handlers, and ends with the latest status.
+    if (verdict != own) std::exit(static_cast<int>(verdict));
+}
+
+class Session {
+public:
+    Session() {
+        try {
+            options_ = from_environment();
+            set_report_path(options_.report_path);
+        } catch (const Error& error) {
+            end_now(error.verdict(), error.what());
+        }
+        machine::set_host_stop_handler(on_host_stop);
+        on_exit(on_program_exit, nullptr);
+        catch_crashes();
+        watch_this_process();
+    }
+
+    void declare(uint32_t architecture) {
+        const std::lock_guard lock(mutex_);
+        if (architecture == 0 || architecture == declared_) return;
+        const chip::Chip* compiled = chip::default_chip(architecture);
+        if (compiled == nullptr) {
+            end_now(Verdict::unsupported, fmt::format("the architecture dav-{} is not modelled", architecture));
+        }
+        if (declared_ != 0) {
+            end_now(Verdict::invalid, fmt::format("the program has parts compiled for dav-{} and for dav-{}: "
+                                                  "give them all the same --npu-arch",
+                                                  declared_, architecture));
+        }
+        const chip::Chip* chosen = options_.chip.empty() ? chip_ : chip::find_chip(options_.chip);
+        if (chosen != nullptr && chosen->architecture.number != architecture) {
+            end_now(Verdict::invalid,
+                    fmt::format("the program was compiled for dav-{}, but {} is a dav-{}: use --chip {}, or compile "
+                                "with --npu-arch=dav-{}",
+                                architecture, chosen->soc_name, chosen->architecture.number,
+                                compiled->architecture.family, chosen->architecture.number));
+        }
+        declared_ = architecture;
+    }
+
+    const chip::Chip& chip() {
+        const std::lock_guard lock(mutex_);
+        if (chip_ == nullptr) chip_ = chip::find_chip(options_.chip);
+        if (chip_ == nullptr) chip_ = chip::default_chip(declared_);
+        if (chip_ == nullptr) chip_ = &chip::ascend_910b();
+        return *chip_;
+    }
+
+    machine::Machine& machine() {
+        std::call_once(machine_made_, [this] {
+            set_judged_machine(new machine::Machine(chip(), settings()));
+            watch_this_process();
+        });
+        machine::Machine* machine = judged_machine();
+        if (machine == nullptr) {
+            end_now(Verdict::invalid,
+                    "a forked process cannot use its parent's devices: fork before the first ACL call");
+        }
+        return *machine;
+    }
+
+private:
+    machine::Settings settings() const {
+        machine::Settings settings;
+        settings.threads = options_.threads;
+        settings.check = options_.check;
+        settings.auto_sync = options_.auto_sync;
+        settings.announce = announce;
+        return settings;
+    }
+
+    // A forked process has lost its parent's watchdog.
+    void watch_this_process() {
+        if (options_.timeout_seconds == 0 || watched_process_ == getpid()) return;
+        watched_process_ = getpid();
+        start_watchdog(start_, options_.timeout_seconds);
+    }
+
+    const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    Options options_;
+    pid_t watched_process_ = 0;
+    std::once_flag machine_made_;
+
+    std::mutex mutex_;
+    uint32_t declared_ = 0;
+    const chip::Chip* chip_ = nullptr;
+};
+
+// Never destroyed: the destructors of a program's static objects may still call ACL.
+Session& session() {
+    static auto* const kSession = new Session;
+    return *kSession;
+}
+
+}  // namespace
+
+const chip::Chip& session_chip() { return session().chip(); }
+
+machine::Machine& session_machine() { return session().machine(); }
+
+void end_session(const Error& error) {
+    session();
+    end_now(error.verdict(), error.what());
+}
+
+}  // namespace ascrig::runtime
+
+void ascrig::declare_architecture(uint32_t architecture) { runtime::session().declare(architecture); }
