@@ -23,6 +23,9 @@ ascrig_module(support)
 ascrig_module(chip)
 ascrig_module(isa)
 ascrig_module(exec hwy::hwy ${SLEEF_LIBRARY})
+# Each SIMD target compiles every kernel again, so there are few.
+target_compile_definitions(ascrig_exec PRIVATE
+    "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON)")
 ascrig_module(report nlohmann_json::nlohmann_json)
 ascrig_module(machine Boost::context backtrace)
 ascrig_module(api)

@@ -31,9 +31,25 @@ struct CopyRegisters {
 };
 
 struct ConversionRegisters {
-    uint64_t dequantisation = 0;  // SetDeqScale
-    // The CTRL register, once the kernel has changed it from the chip's default.
-    std::optional<uint64_t> control;
+    // Which form of SetDeqScale was called last.
+    enum class Scale : uint8_t { unset, factor, quantiser, table };
+
+    // Bits of the CTRL register.
+    static constexpr uint64_t kFloatsOverflow = uint64_t{1} << 48;
+    static constexpr uint64_t kFloat8KeepsNan = uint64_t{1} << 50;
+    static constexpr uint64_t kIntegerArithmeticSaturates = uint64_t{1} << 53;
+    static constexpr uint64_t kIntegerCastsWrap = uint64_t{1} << 59;
+    static constexpr uint64_t kModesAreGlobal = uint64_t{1} << 60;
+
+    Scale scale = Scale::unset;
+    uint64_t dequantisation = 0x3c00;  // the DEQSCALE register; a half's 1.0 until it is set
+    TensorRef table;
+    uint64_t control = kFloatsOverflow | kModesAreGlobal;
+
+    bool float_arithmetic_saturates() const {
+        return (control & (kFloatsOverflow | kModesAreGlobal)) == kModesAreGlobal;
+    }
+    bool integer_arithmetic_saturates() const { return (control & kIntegerArithmeticSaturates) != 0; }
 };
 
 struct Registers {

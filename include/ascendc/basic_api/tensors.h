@@ -35,6 +35,10 @@ struct Primitive<TensorTrait<T>> {
     using Type = T;
 };
 
+// What an operator on whole tensors yields, such as `a + b`.
+template <class T, bool kCompares>
+struct TensorExpression;
+
 template <class T>
 class TensorBase {
 public:
@@ -101,6 +105,11 @@ public:
     LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
         : Base(ascrig::api::place_tensor(detail::memory_of(pos), static_cast<uint8_t>(pos), addr,
                                          (tileSize * Base::kBits + 7) / 8)) {}
+
+    template <class Source, bool kCompares>
+    void operator=(const detail::TensorExpression<Source, kCompares>& expression) const {
+        expression.store(*this);
+    }
 
     PrimType GetValue(uint32_t index) const { return this->load(index); }
     template <class Value>
