@@ -120,10 +120,9 @@ void load_as_nz(const CopyEnds& ends, const Matrices& matrices, bool small_c0) {
         whole_columns,
         c0_bytes * stride("dstNzC0Stride", whole_columns + (tail_bytes != 0), matrices.nz_column_stride, 1, 16384),
         c0_bytes};
-    const isa::TransferAxis rows{
-        matrices.rows,
-        c0_bytes * (is_small ? 1 : stride("dstNzNStride", matrices.rows, matrices.nz_row_stride, 1, 16384)),
-        element * stride("srcDValue", matrices.rows, matrices.nd_row_stride, 1, UINT16_MAX)};
+    const isa::TransferAxis rows{matrices.rows,
+                                 c0_bytes * stride("dstNzNStride", matrices.rows, matrices.nz_row_stride, 1, 16384),
+                                 element * stride("srcDValue", matrices.rows, matrices.nd_row_stride, 1, UINT16_MAX)};
     const isa::TransferAxis each_matrix{
         matrices.count, element * stride("dstNzMatrixStride", matrices.count, matrices.nz_matrix_stride, 1, UINT16_MAX),
         element * stride("srcNdMatrixStride", matrices.count, matrices.nd_matrix_stride, 0, UINT16_MAX)};
