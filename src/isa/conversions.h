@@ -1,10 +1,13 @@
-// What a converting instruction carries.
+// What a converting instruction carries, and which conversions each chip has.
 #pragma once
 
 #include <cstdint>
 
 #include "ascrig/element_type.h"
+#include "ascrig/op.h"
 #include "ascrig/rounding.h"
+#include "chip/chip.h"
+#include "isa/type_set.h"
 
 namespace ascrig::isa {
 
@@ -38,5 +41,16 @@ struct Quantiser {
     uint64_t is_signed : 1;
     uint64_t unused : 17;
 };
+
+// One bit for each Rounding.
+using RoundingSet = uint8_t;
+
+constexpr RoundingSet only(Rounding rounding) { return 1U << static_cast<unsigned>(rounding); }
+
+// The modes that the documents list for Cast between two types; none if the chip lacks the pair.
+RoundingSet cast_roundings(const chip::Architecture& architecture, ElementType from, ElementType to);
+
+// The types to which an operation of the family takes `from`.
+TypeSet conversion_targets(const chip::Architecture& architecture, Op op, ElementType from);
 
 }  // namespace ascrig::isa

@@ -16,11 +16,13 @@ inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 
 struct UnaryRepeatParams {
     UnaryRepeatParams() = default;
-    UnaryRepeatParams(uint16_t dstBlkStrideIn, uint16_t srcBlkStrideIn, uint8_t dstRepStrideIn, uint8_t srcRepStrideIn)
+    UnaryRepeatParams(uint16_t dstBlkStrideIn, uint16_t srcBlkStrideIn, uint8_t dstRepStrideIn, uint8_t srcRepStrideIn,
+                      bool halfBlockIn = false)
         : dstBlkStride(dstBlkStrideIn),
           srcBlkStride(srcBlkStrideIn),
           dstRepStride(dstRepStrideIn),
-          srcRepStride(srcRepStrideIn) {}
+          srcRepStride(srcRepStrideIn),
+          halfBlock(halfBlockIn) {}
 
     uint32_t blockNumber = DEFAULT_BLK_NUM;
     uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;

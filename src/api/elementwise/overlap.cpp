@@ -54,14 +54,14 @@ private:
     std::vector<char> flags_;
 };
 
-Overlap walk_repeats(const Footprint& dst, int64_t dst_end, const Footprint& src, const Lanes& lanes) {
+Overlap walk_repeats(const Footprint& dst, const Footprint& src, const Lanes& lanes) {
     const int64_t shift = distance(dst, src);
     const bool one_block = isa::find_in_mask(lanes, isa::kBlockBits / dst.lane_bits, true) >=
                            std::min<uint64_t>(lanes.count, lanes.per_repeat);
     const bool same_shape =
         dst.lane_bits == src.lane_bits && (one_block || block_stride_of(dst) == block_stride_of(src));
     const int64_t drift = repeat_stride_of(src, lanes) - repeat_stride_of(dst, lanes);
-    WrittenBytes written(dst_end);
+    WrittenBytes written(isa::extent_of(dst, lanes).end);
     Overlap found = Overlap::none;
     for (uint64_t repeat = 0; repeat < isa::repeat_count(lanes); ++repeat) {
         const auto reads_written = [&] {
@@ -100,17 +100,22 @@ bool may_accumulate(const Instruction& instruction, const Operand& source) {
             repeat_stride_of(instruction.operands[0].footprint, lanes) == 0);
 }
 
-void check_pair(Core& core, const Instruction& instruction, const Operand& dst, const Operand& src, bool is_scalar) {
-    const Lanes& lanes = instruction.lanes;
-    const isa::Extent written = isa::extent_of(dst.footprint, lanes);
-    const isa::Extent read = isa::extent_of(src.footprint, lanes);
-    const int64_t shift = distance(dst.footprint, src.footprint);
-    if (written.empty() || read.empty() || shift >= written.end - read.begin || shift <= written.begin - read.end)
-        return;
+bool extents_meet(const Core& core, const Footprint& dst, const Footprint& src, const Lanes& lanes) {
+    const isa::Extent written = isa::extent_of(dst, lanes);
+    const isa::Extent read = isa::extent_of(src, lanes);
+    const int64_t shift = distance(dst, src);
+    if (written.empty() || read.empty() || shift >= written.end - read.begin || shift <= written.begin - read.end) {
+        return false;
+    }
     // The machine stops what does not fit in UB.
     const int64_t capacity = core.architecture().bytes_of(Memory::ub);
-    if (written.end > capacity || read.end > capacity || isa::repeat_count(lanes) > uint64_t(capacity)) return;
+    return written.end <= capacity && read.end <= capacity && isa::repeat_count(lanes) <= uint64_t(capacity);
+}
 
+void check_pair(Core& core, const Instruction& instruction, const Operand& dst, const Operand& src, bool is_scalar) {
+    const Lanes& lanes = instruction.lanes;
+    if (!extents_meet(core, dst.footprint, src.footprint, lanes)) return;
+    const int64_t shift = distance(dst.footprint, src.footprint);
     const char* const api_name = isa::describe(instruction.op).api_name;
     const auto flag = [&](report::Severity severity, std::string_view how) {
         core.flag(Rule::operand_overlap, severity,
@@ -127,7 +132,7 @@ void check_pair(Core& core, const Instruction& instruction, const Operand& dst, 
         return;
     }
     if (is_in_place(dst.footprint, src.footprint, lanes)) return;
-    const Overlap overlap = walk_repeats(dst.footprint, written.end, src.footprint, lanes);
+    const Overlap overlap = walk_repeats(dst.footprint, src.footprint, lanes);
     if (overlap == Overlap::feeds_later_repeat) {
         if (!may_accumulate(instruction, src))
             flag(report::Severity::error, "a repeat reads what an earlier one wrote");
@@ -139,6 +144,11 @@ void check_pair(Core& core, const Instruction& instruction, const Operand& dst, 
 }
 
 }  // namespace
+
+bool feeds_later_repeat(const Core& core, const Footprint& dst, const Footprint& src, const Lanes& lanes) {
+    return extents_meet(core, dst, src, lanes) && !is_in_place(dst, src, lanes) &&
+           walk_repeats(dst, src, lanes) == Overlap::feeds_later_repeat;
+}
 
 void check_overlap(Core& core, const Instruction& instruction, const exec::ElementwiseDetails& details) {
     const Operand* const first_source = std::ranges::find_if(instruction, [](const Operand& o) { return !o.writes(); });
