@@ -8,6 +8,23 @@ namespace ascrig {
 // Which cores one block of a kernel takes.
 enum class KernelKind : uint8_t { vector, cube, mix_1_0, mix_0_1, mix_1_1, mix_1_2 };
 
+struct BlockShape {
+    uint32_t cube_cores;
+    uint32_t vector_cores;
+
+    uint32_t cores() const { return cube_cores + vector_cores; }
+};
+
+constexpr BlockShape shape_of(KernelKind kind) {
+    switch (kind) {
+        case KernelKind::cube:
+        case KernelKind::mix_1_0: return {1, 0};
+        case KernelKind::mix_1_1: return {1, 1};
+        case KernelKind::mix_1_2: return {1, 2};
+        default: return {0, 1};
+    }
+}
+
 struct KernelInfo {
     const char* name;  // has static storage
     KernelKind kind;

@@ -14,8 +14,8 @@ struct TensorRef {
     std::byte* address = nullptr;  // where the first element is in the host's memory
     std::byte* origin = nullptr;   // the address before any operator[]; in GM it tells which allocation is meant
     int64_t bytes = 0;             // from `address` to the tensor's end; negative once operator[] has passed it
-    uint32_t lease = 0;            // which AllocTensor of a queue's buffer gave it; 0 if none did
-    uint16_t buffer = 0;           // the core's buffer that it lies in, counted from 1; 0 if none
+    uint32_t lease = 0;            // which AllocTensor of `buffer` gave it; in GM, the site that left it unsized
+    uint16_t buffer = 0;           // the queue buffer that it lies in, counted from 1; 0 if none
     Memory memory = Memory::none;
     uint8_t position = 0;  // the vendor's TPosition
 

@@ -2,16 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "ascrig/api/core_access.h"
 #include "ascrig/instruction.h"
+#include "ascrig/launch.h"
 #include "chip/chip.h"
+#include "machine/draft.h"
 #include "machine/registers.h"
+#include "machine/signals.h"
 #include "report/rule.h"
 
 namespace ascrig::machine {
+
+// What the API keeps for each core, such as its queues. It is reused from block to block.
+struct CoreAttachment {
+    virtual ~CoreAttachment() = default;
+    virtual void reset() = 0;
+    virtual void kernel_returned() = 0;
+};
 
 class Core {
 public:
@@ -20,6 +31,29 @@ public:
 
     // Bounds the instruction, shows it to the observers and executes it: at once, unless its pipe is stalled.
     virtual void issue(Instruction& instruction) = 0;
+
+    // Bounds and shows an access of the scalar pipe to operand 0, and moves the value: from `bytes` for a store,
+    // into it for a load, and both ways for an atomic.
+    virtual void access_scalar(Instruction& instruction, std::byte* bytes) = 0;
+    // For an element that the kernel gets a reference to. Observers see a load or a store, once it is known which.
+    virtual std::byte* refer_to_scalar(Instruction& instruction) = 0;
+
+    // The n-th await of a slot holds its pipe until the n-th signal, which follows its own pipe's earlier work.
+    // `caller` is the return address in the kernel's code.
+    virtual void signal(Pipe pipe, SignalSlot slot, const void* caller) = 0;
+    virtual void await(Pipe pipe, SignalSlot slot) = 0;
+    virtual void discard(SignalSlot slot) = 0;  // takes a signal without being ordered by it
+    virtual void barrier(Pipe pipe) = 0;
+
+    // The same between cores. With Pipe::all, a post follows all of the core's work.
+    virtual void post(Pipe pipe, const Channel& channel) = 0;
+    virtual void receive(Pipe pipe, const ChannelChoice& channels) = 0;
+
+    // A tensor that the kernel has made in one of the core's memories, at the caller's line.
+    virtual void place(const TensorRef& tensor) = 0;
+    virtual void end_lease(const TensorRef& tensor, const void* caller) = 0;
+    // GM that a software barrier owns: accesses to it are no races.
+    virtual void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) = 0;
 
     // Returns when `pipe` has run all that was issued to it, so that the library may read what it produced.
     // It is no synchronisation of the kernel's: observers do not see it.
@@ -35,7 +69,7 @@ public:
     virtual void print(std::string_view text) = 0;
 
     // Reports a fault of the kernel's and goes on. It does nothing when checking is off.
-    virtual void flag(report::Rule rule, report::Severity severity, std::string message, std::string hint) = 0;
+    void flag(report::Rule rule, report::Severity severity, std::string message, std::string hint);
     void flag(report::Rule rule, std::string message, std::string hint = {}) {
         flag(rule, report::describe(rule).severity, std::move(message), std::move(hint));
     }
@@ -43,18 +77,25 @@ public:
     // Reports a fault that the core cannot go on from, checking or not. Its stack is abandoned, never unwound.
     [[noreturn]] void stop(report::Rule rule, std::string message, std::string hint = {});
 
+    // The same two, for a finding with lines of its own.
+    virtual void add(Draft draft) = 0;
+    [[noreturn]] void stop(Draft draft);
+    virtual SiteId site() = 0;  // of the call that the kernel is making
+
     const chip::Chip& chip() const { return *chip_; }
     const chip::Architecture& architecture() const { return chip_->architecture; }
     const api::CoreIdentity& identity() const { return identity_; }
     bool is_checked() const { return checked_; }
+    virtual const KernelInfo& kernel() const = 0;
 
     Registers registers;
+    std::unique_ptr<CoreAttachment> attachment;
 
 protected:
     Core() = default;
     ~Core() = default;
 
-    virtual void abandon(report::Rule rule, std::string message, std::string hint) = 0;
+    virtual void abandon(Draft draft) = 0;
 
     const chip::Chip* chip_ = nullptr;
     api::CoreIdentity identity_{};

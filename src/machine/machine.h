@@ -29,6 +29,10 @@ struct Settings {
     std::function<void(std::string_view)> print;  // takes the kernels' output; by default stdout does
     // Told of each finding once, when the launch or the host call that first shows it has ended.
     std::function<void(const report::Finding&)> announce;
+    // Findings for which this is true are only counted. One that stopped a core is never asked about.
+    std::function<bool(const report::Finding&)> suppress;
+    // Called where an error is found, on the stack that found it: a place for a debugger to stop.
+    std::function<void(const report::Finding&)> on_error;
 };
 
 struct LaunchRequest {

@@ -77,6 +77,7 @@ std::string to_json(const Report& report) {
     if (!report.message.empty()) json["message"] = report.message;
     json["findings"] = Json::array();
     for (const Finding& finding : report.findings) json["findings"].push_back(finding_to_json(finding));
+    if (report.suppressed != 0) json["suppressed"] = report.suppressed;
     json["launches"] = Json::array();
     for (const LaunchRecord& launch : report.launches) {
         json["launches"].push_back({{"kernel", launch.kernel}, {"rank", launch.rank}, {"blocks", launch.blocks}});
@@ -96,6 +97,7 @@ Report from_json(std::string_view text) try {
     for (const Json& launch : json.at("launches")) {
         report.launches.push_back({launch.at("kernel"), launch.at("rank"), launch.at("blocks")});
     }
+    report.suppressed = json.value("suppressed", uint64_t{0});
     report.launches_omitted = json.value("launches_omitted", uint64_t{0});
     return report;
 } catch (const Json::exception& problem) {

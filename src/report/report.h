@@ -46,6 +46,7 @@ struct Report {
     Verdict verdict = Verdict::clean;
     std::string message;  // the cause of a verdict that no finding explains
     std::vector<Finding> findings;
+    uint64_t suppressed = 0;  // findings that a suppression file matched
     std::vector<LaunchRecord> launches;
     uint64_t launches_omitted = 0;  // those past the limit on records
 };

@@ -13,8 +13,6 @@ namespace ascrig::api {
 // LocalTensor::Print and ToFile.
 void print_tensor(const TensorRef& tensor, ElementType type, uint64_t count);
 int32_t write_tensor_file(const TensorRef& tensor, const char* path);
-// A queue's buffer keeps the tag between EnQue and DeQue.
-int32_t& buffer_tag(const TensorRef& tensor);
 }  // namespace ascrig::api
 
 namespace AscendC {
@@ -172,12 +170,12 @@ public:
     explicit GlobalTensor(const ascrig::TensorRef& ref) : Base(ref) {}
 
     void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize) {
-        SetGlobalBuffer(buffer);
+        point_at(buffer);
         if (bufferSize < kLargestSize) this->ref_.bytes = static_cast<int64_t>((bufferSize * Base::kBits + 7) / 8);
     }
     void SetGlobalBuffer(PrimType* buffer) {
-        auto* address = const_cast<std::byte*>(reinterpret_cast<const volatile std::byte*>(buffer));
-        this->ref_ = {address, address, ascrig::TensorRef::kUnsized, 0, 0, ascrig::Memory::gm, 0};
+        point_at(buffer);
+        this->ref_.lease = ascrig::api::mark_unsized_tensor();
     }
 
     const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
@@ -208,6 +206,11 @@ public:
 
 private:
     static constexpr uint64_t kLargestSize = uint64_t{1} << 48;
+
+    void point_at(PrimType* buffer) {
+        auto* address = const_cast<std::byte*>(reinterpret_cast<const volatile std::byte*>(buffer));
+        this->ref_ = {address, address, ascrig::TensorRef::kUnsized, 0, 0, ascrig::Memory::gm, 0};
+    }
 };
 
 }  // namespace AscendC

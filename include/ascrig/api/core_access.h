@@ -23,6 +23,10 @@ struct CoreIdentity {
 const CoreIdentity& core_identity();
 bool on_core();
 
+void reset_core_state();
+int64_t system_cycle();
+uint8_t*& system_workspace();
+
 void load_scalar(const TensorRef& tensor, uint64_t offset_bytes, ElementType type, uint32_t bytes, void* value);
 void store_scalar(const TensorRef& tensor, uint64_t offset_bytes, ElementType type, uint32_t bytes, const void* value);
 
@@ -35,6 +39,11 @@ TensorRef place_tensor(Memory memory, uint8_t position, uint64_t offset_bytes, u
 // A tensor that starts at `address`, which GetPhyAddr gave or which is an offset into `memory`, and ends with it.
 TensorRef tensor_at(Memory memory, uint64_t address);
 
+// A queue's buffer keeps the tag between EnQue and DeQue.
+int32_t& buffer_tag(const TensorRef& tensor);
+
+// What a GlobalTensor with no size keeps in place of a lease: the line that made it so.
+uint32_t mark_unsized_tensor();
 // GlobalTensor::GetSize of a tensor whose size was never given.
 void note_unsized_tensor(const TensorRef& tensor);
 

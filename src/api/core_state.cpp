@@ -1,0 +1,26 @@
+#include "api/core_state.h"
+
+namespace ascrig::api {
+
+void CoreState::reset() {
+    pipe = nullptr;
+    cursors = {};
+    reservations.clear();
+    pipe_buffers = 0;
+    serial = 0;
+    buffers_used = 0;
+    reserved_event_ids = {};
+    if (uses_events) events = {};
+    uses_events = false;
+    mutexes = {};
+    passed_software_barrier = false;
+    turns_taken = 0;
+    system_workspace = nullptr;
+    loose_tag = 0;
+}
+
+void CoreState::kernel_returned() {
+    if (core.is_checked()) flag_leftover_syncs(*this);
+}
+
+}  // namespace ascrig::api

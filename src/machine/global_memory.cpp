@@ -1,0 +1,138 @@
+#include "machine/global_memory.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace ascrig::machine {
+namespace {
+
+constexpr uint64_t kDeviceAlignment = 512;
+constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
+constexpr uint64_t kWideMargin = uint64_t{256} << 20;
+constexpr uint64_t kNarrowMargin = uint64_t{64} << 10;
+constexpr size_t kQuarantineLength = 128;
+constexpr int kLazy = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
+
+bool address_space_is_limited() {
+    rlimit limit{};
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+bool reserve(Allocation& allocation, uint64_t bytes, uint64_t margin) {
+    void* mapping = mmap(nullptr, bytes + 2 * margin, PROT_NONE, kLazy, -1, 0);
+    if (mapping == MAP_FAILED) return false;
+    allocation.reserved_begin = static_cast<std::byte*>(mapping);
+    allocation.reserved_end = allocation.reserved_begin + bytes + 2 * margin;
+    allocation.base = allocation.reserved_begin + margin;
+    return true;
+}
+
+}  // namespace
+
+Allocation::~Allocation() {
+    if (reserved_begin != nullptr) munmap(reserved_begin, reserved_end - reserved_begin);
+}
+
+std::string Allocation::description() const {
+    return label.empty() ? fmt::format("a GM allocation of {} bytes", bytes)
+                         : fmt::format("{} ({} bytes)", label, bytes);
+}
+
+Draft Region::explain_miss(const std::string& access, uintptr_t begin, uintptr_t end, Draft::Place place) const {
+    const auto first = static_cast<int64_t>(begin - reinterpret_cast<uintptr_t>(allocation->base));
+    const auto last = static_cast<int64_t>(end - reinterpret_cast<uintptr_t>(allocation->base));
+    const std::string target = allocation->description();
+    std::vector<Draft::Place> places{std::move(place)};
+    if (!is_live()) places.push_back({freed_at, "freed"});
+    if (allocation->label.empty()) places.push_back({allocation->site, "allocated"});
+    if (!is_live()) {
+        return {report::Rule::use_after_free, fmt::format("{} {}, which has been freed", access, target), "", places};
+    }
+    const std::string where =
+        first < 0 ? fmt::format("starts {} bytes before", -first)
+                  : fmt::format("ends {} bytes past the end of", last - static_cast<int64_t>(allocation->bytes));
+    return {report::Rule::out_of_bounds,
+            fmt::format("{} bytes {} to {}, and so {} {}", access, first, last, where, target), "", places};
+}
+
+const Region* find_region(const RegionTable& table, const void* address) {
+    const auto found = std::ranges::partition_point(
+        table, [&](const Region& region) { return region.allocation->reserved_end <= address; });
+    return found != table.end() && found->allocation->reserved_begin <= address ? &*found : nullptr;
+}
+
+Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label, SiteId site) {
+    const std::lock_guard lock(mutex_);
+    if (bytes > device_bytes_ - allocated_[device]) return {};
+    const uint64_t mapped = round_up(std::max<uint64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
+    auto allocation = std::make_shared<Allocation>();
+    if ((address_space_is_limited() || !reserve(*allocation, mapped, kWideMargin)) &&
+        !reserve(*allocation, mapped, kNarrowMargin)) {
+        return {};
+    }
+    std::byte* first_page = allocation->base;
+    if (mprotect(first_page, mapped, PROT_READ | PROT_WRITE) != 0) return {};
+    if (mapped >= kHugePageBytes) madvise(first_page, mapped, MADV_HUGEPAGE);
+
+    // The end goes next to the guard, where a raw pointer that overruns will meet it soonest.
+    allocation->base += mapped - round_up(std::max<uint64_t>(bytes, 1), kDeviceAlignment);
+    allocation->bytes = bytes;
+    allocation->serial = ++serial_;
+    allocation->device = device;
+    allocation->label = std::move(label);
+    allocation->site = site;
+    const auto drop_pages = [allocation, mapped](void* pages) {
+        mmap(pages, mapped, PROT_NONE, kLazy | MAP_FIXED, -1, 0);
+    };
+    allocated_[device] += bytes;
+    snapshot_.reset();
+    return regions_[allocation->reserved_end] = {allocation, std::shared_ptr<void>(first_page, drop_pages)};
+}
+
+Region GlobalMemory::release(const void* base, SiteId site) {
+    const std::lock_guard lock(mutex_);
+    const auto found = regions_.upper_bound(static_cast<const std::byte*>(base));
+    if (found == regions_.end() || found->second.allocation->base != base || !found->second.is_live()) return {};
+    Region before = found->second;
+    found->second.pages.reset();
+    found->second.freed_at = site;
+    allocated_[before.allocation->device] -= before.allocation->bytes;
+    quarantine_.push_back(found->first);
+    if (quarantine_.size() > (address_space_is_limited() ? 0 : kQuarantineLength)) {
+        regions_.erase(quarantine_.front());
+        quarantine_.pop_front();
+    }
+    snapshot_.reset();
+    return before;
+}
+
+Region GlobalMemory::find(const void* address) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = regions_.upper_bound(static_cast<const std::byte*>(address));
+    return found != regions_.end() && found->second.allocation->reserved_begin <= address ? found->second : Region{};
+}
+
+std::shared_ptr<const RegionTable> GlobalMemory::snapshot() {
+    const std::lock_guard lock(mutex_);
+    if (!snapshot_) {
+        auto table = std::make_shared<RegionTable>();
+        table->reserve(regions_.size());
+        for (const auto& [end, region] : regions_) table->push_back(region);
+        snapshot_ = std::move(table);
+    }
+    return snapshot_;
+}
+
+uint64_t GlobalMemory::allocated_bytes(unsigned device) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = allocated_.find(device);
+    return found == allocated_.end() ? 0 : found->second;
+}
+
+}  // namespace ascrig::machine

@@ -1,0 +1,80 @@
+// GM: lazily mapped host memory, with a wide unmapped margin round each allocation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "ascrig/instruction.h"
+#include "machine/draft.h"
+
+namespace ascrig::machine {
+
+// It holds its addresses, margins included, for a while after it is freed, so that late uses can be named.
+class Allocation {
+public:
+    Allocation() = default;
+    ~Allocation();
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
+
+    // "input x (4096 bytes)", "a GM allocation of 4096 bytes"
+    std::string description() const;
+
+    std::byte* base = nullptr;
+    uint64_t bytes = 0;
+    uint64_t serial = 0;
+    unsigned device = 0;
+    std::string label;
+    SiteId site = 0;
+    std::byte* reserved_begin = nullptr;
+    std::byte* reserved_end = nullptr;
+};
+
+// An allocation as it stood at some moment.
+struct Region {
+    std::shared_ptr<const Allocation> allocation;
+    std::shared_ptr<void> pages;  // keeps it mapped; null once it is freed
+    SiteId freed_at = 0;
+
+    bool is_live() const { return pages != nullptr; }
+    bool holds(const std::byte* begin, const std::byte* end) const {
+        return is_live() && begin >= allocation->base && end <= allocation->base + allocation->bytes && begin <= end;
+    }
+
+    // Why an access, described as "DataCopy reads", of [begin, end) is not held.
+    Draft explain_miss(const std::string& access, uintptr_t begin, uintptr_t end, Draft::Place place) const;
+};
+
+// Sorted by address. A launch keeps the one from its submission: it needs no lock, and a later free cannot hurt it.
+using RegionTable = std::vector<Region>;
+
+// The region whose reserved addresses hold `address`, or null.
+const Region* find_region(const RegionTable& table, const void* address);
+
+class GlobalMemory {
+public:
+    explicit GlobalMemory(uint64_t device_bytes) : device_bytes_(device_bytes) {}
+
+    Region allocate(unsigned device, uint64_t bytes, std::string label, SiteId site);  // empty if there is no room
+    Region release(const void* base, SiteId site);  // as it was before; empty unless `base` is a live allocation's
+    Region find(const void* address) const;
+    std::shared_ptr<const RegionTable> snapshot();
+    uint64_t allocated_bytes(unsigned device) const;
+
+private:
+    const uint64_t device_bytes_;
+    mutable std::mutex mutex_;
+    std::map<const std::byte*, Region> regions_;  // by `reserved_end`
+    std::deque<const std::byte*> quarantine_;
+    std::map<unsigned, uint64_t> allocated_;
+    std::shared_ptr<const RegionTable> snapshot_;
+    uint64_t serial_ = 0;
+};
+
+}  // namespace ascrig::machine

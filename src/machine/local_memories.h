@@ -1,0 +1,46 @@
+// One core's UB, L1 and the rest, in host memory.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "ascrig/hardware.h"
+#include "chip/chip.h"
+
+namespace ascrig::machine {
+
+// What a byte holds until the kernel writes it. As half, bfloat16 or float the pattern is a NaN.
+constexpr std::byte poison_at(uintptr_t address) { return address % 2 == 0 ? std::byte{0xE5} : std::byte{0x7F}; }
+
+class LocalMemories {
+public:
+    // Each memory starts at a multiple of this, with guard pages after it: an address's low bits are its offset.
+    static constexpr uintptr_t kWindowBytes = uintptr_t{1} << 20;
+
+    explicit LocalMemories(const chip::Architecture& architecture);  // throws std::bad_alloc
+    ~LocalMemories();
+    LocalMemories(const LocalMemories&) = delete;
+    LocalMemories& operator=(const LocalMemories&) = delete;
+
+    std::byte* base(Memory memory) const { return base_ + static_cast<unsigned>(memory) * kWindowBytes; }
+    uint32_t size(Memory memory) const { return architecture_.bytes_of(memory); }
+
+    // Whether offsets [begin, end) lie in the memory. Memory is poisoned as it is first reached, so a block pays
+    // for what it uses, and never sees what an earlier block left.
+    bool reach(Memory memory, int64_t begin, int64_t end) {
+        return begin >= 0 && (end <= reached_[static_cast<unsigned>(memory)] || extend(memory, end));
+    }
+
+    void reset() { reached_ = {}; }
+
+private:
+    bool extend(Memory memory, int64_t end);
+
+    const chip::Architecture& architecture_;
+    std::byte* mapping_;
+    std::byte* base_;
+    std::array<int64_t, kLocalMemoryCount> reached_{};
+};
+
+}  // namespace ascrig::machine

@@ -1,0 +1,94 @@
+// How the checker and the timing model listen. The machine executes and matches waits to signals; they are told.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ascrig/instruction.h"
+#include "ascrig/launch.h"
+#include "machine/core.h"
+#include "machine/findings.h"
+#include "machine/global_memory.h"
+#include "machine/signals.h"
+#include "machine/task_order.h"
+
+namespace ascrig::machine {
+
+struct LaunchInfo {
+    TaskOrder order;
+    KernelInfo kernel;
+    uint32_t blocks;
+    SiteId site;
+    bool faulted = false;  // a core has stopped; valid once the launch has ended
+};
+
+// What an observer may ask of the core that it watches.
+class ObservedCore : public Core {
+public:
+    virtual const LaunchInfo& launch() const = 0;
+    virtual CoreName name() const = 0;
+    // Null for a constant of the program's own, and for the stray address of an empty access.
+    virtual const Allocation* allocation_of(const TensorRef& tensor) = 0;
+    virtual DraftList& drafts() = 0;
+
+protected:
+    ~ObservedCore() = default;
+};
+
+// Called on the core's own fiber, in the order of execution.
+class CoreObserver {
+public:
+    virtual ~CoreObserver() = default;
+
+    // The instruction is in bounds, and has its site and its late footprints.
+    virtual void executing(const Instruction& /*instruction*/) {}
+    // After a read of GM that is small enough to be a poll. `received` is where its bytes went: an observer may put
+    // there what the device could have read instead.
+    virtual void polled(const Instruction& /*instruction*/, const Operand& /*source*/, std::byte* /*received*/) {}
+
+    virtual void signalled(Pipe /*pipe*/, Signal /*signal*/, const void* /*caller*/) {}
+    virtual void awaited(Pipe /*pipe*/, Signal /*signal*/) {}
+    virtual void passed_barrier(Pipe /*pipe*/) {}
+    virtual void posted(Pipe /*pipe*/, const Round& /*round*/, SiteId /*site*/) {}
+    virtual void received(Pipe /*pipe*/, const Round& /*round*/, SiteId /*site*/) {}
+
+    // Something was issued to a stalled pipe; `instruction` is null for a sync. When its turn comes, `resumed`
+    // precedes its event.
+    virtual void deferred(Pipe /*pipe*/, const Instruction* /*instruction*/) {}
+    virtual void resumed(Pipe /*pipe*/) {}
+
+    virtual void placed(const TensorRef& /*tensor*/, SiteId /*site*/) {}
+    virtual void lease_ended(const TensorRef& /*tensor*/, const void* /*caller*/) {}
+    virtual void reserved_for_flags(const TensorRef& /*tensor*/, uint64_t /*bytes*/) {}
+
+    // Also for a core that stopped or was abandoned, though then on another stack.
+    virtual void core_ended() {}
+};
+
+// One side of a copy, a fill or a free that the host asked for.
+struct HostAccess {
+    enum class Kind : uint8_t { read, write, free };
+
+    Kind kind;
+    const TaskOrder& order;
+    const Allocation& allocation;
+    const std::byte* address;
+    uint64_t bytes;
+    SiteId site;
+    bool leaves_gm;  // a read whose bytes go to the host's own memory
+};
+
+// Called from any thread. What is added to `found` becomes the findings of that launch or call.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    virtual std::unique_ptr<CoreObserver> core_started(ObservedCore& core) = 0;
+    virtual void launch_ended(const LaunchInfo& /*launch*/, std::vector<Occurrence>& /*found*/) {}
+    virtual void host_accessed(const HostAccess& /*access*/, std::vector<Occurrence>& /*found*/) {}
+    // The host has waited for every task so far: all that comes later follows all of them.
+    virtual void settled() {}
+};
+
+}  // namespace ascrig::machine

@@ -1,0 +1,170 @@
+// A core: a fiber that runs the kernel's scalar program, its memories, and the pipes that the program feeds.
+// Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp and core_pipes.cpp.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "exec/execute.h"
+#include "isa/footprints.h"
+#include "machine/fiber.h"
+#include "machine/launch.h"
+#include "machine/local_memories.h"
+#include "machine/observer.h"
+#include "machine/sites.h"
+#include "machine/spin_detector.h"
+
+namespace ascrig::machine {
+
+class Scheduler;
+
+class RunningCore final : public ObservedCore {
+public:
+    // Why the fiber last gave its thread back, or that it has it.
+    enum class State : uint8_t { running, parked, polling, finished, stopped };
+
+    explicit RunningCore(Scheduler& scheduler);
+
+    // For the scheduler.
+    void start(Launch& launch, uint32_t index);
+    State resume();
+    void retire();  // tells the observers; the core may then start again
+    void hand_over_results();
+    bool can_go_on() const;  // a parked core: whether a round that it waits for is complete
+    Draft explain_wait() const;
+    Launch& owner() const { return *launch_; }
+    bool take_idleness() { return spin_.take_idleness(); }
+    bool is_parked = false;  // under the scheduler's lock
+
+    // For the kernel's entry points and signal handlers. Null unless this thread is inside a kernel.
+    static RunningCore* on_this_thread();
+    void declare(const KernelInfo* kernel);  // null: the request's fallback
+    std::string describe_address(const void* address) const;
+    std::string take_output() { return std::exchange(output_, {}); }
+
+    void issue(Instruction& instruction) override;
+    void access_scalar(Instruction& instruction, std::byte* bytes) override;
+    std::byte* refer_to_scalar(Instruction& instruction) override;
+    void signal(Pipe pipe, SignalSlot slot, const void* caller) override;
+    void await(Pipe pipe, SignalSlot slot) override;
+    void discard(SignalSlot slot) override { ++slots_[slot].awaits_issued; }
+    void barrier(Pipe pipe) override;
+    void post(Pipe pipe, const Channel& channel) override;
+    void receive(Pipe pipe, const ChannelChoice& channels) override;
+    void place(const TensorRef& tensor) override;
+    void end_lease(const TensorRef& tensor, const void* caller) override;
+    void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
+    void finish(Pipe pipe) override;
+    const std::byte* peek(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
+    TensorRef memory(Memory memory) override;
+    void print(std::string_view text) override;
+    void add(Draft draft) override;
+    SiteId site() override { return sites_.capture(fiber_.stack_top()); }
+    const KernelInfo& kernel() const override { return launch_->info.kernel; }
+    const LaunchInfo& launch() const override { return launch_->info; }
+    CoreName name() const override;
+    const Allocation* allocation_of(const TensorRef& tensor) override;
+    DraftList& drafts() override { return drafts_; }
+
+private:
+    struct SignalStep {
+        Signal signal;
+        const void* caller;
+    };
+    struct AwaitStep {
+        Signal signal;
+    };
+    struct BarrierStep {};
+    // What waits in a stalled pipe's queue.
+    struct Step {
+        std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, Channel, ChannelChoice> what;
+        SiteId site;
+    };
+    struct SlotCounts {
+        uint32_t signals_issued;
+        uint32_t signals_done;
+        uint32_t awaits_issued;
+    };
+    // An element that the kernel holds a reference to.
+    struct Reference {
+        Instruction access;
+        uint64_t value;
+    };
+    // The live allocation that a recent access lay in.
+    struct CachedRegion {
+        const std::byte* begin = nullptr;
+        const std::byte* end = nullptr;
+        const Allocation* allocation = nullptr;
+    };
+
+    static void run_kernel(void* core);
+    void take_identity(uint32_t index);
+    void suspend(State state);
+    void abandon(Draft draft) override;
+
+    // Tells the observers of an event, after any access through a reference that came before it.
+    template <class Event>
+    void observe(const Event& event) {
+        if (observers_.empty()) return;
+        if (reference_) settle_reference();
+        for (const auto& observer : observers_) event(*observer);
+    }
+    void settle_reference();
+
+    void execute(Instruction& instruction);
+    void after_gm_access(const Instruction& instruction, const Operand& operand, std::byte* received);
+    void await_queued_uses(const Operand& operand);
+
+    void bound(const Instruction& instruction, const Operand& operand);
+    void bound_slowly(const char* api_name, const Operand& operand, isa::Extent extent, SiteId at);
+    const Region* region_of(const TensorRef& tensor);
+
+    bool is_stalled(Pipe pipe) const { return ((stalled_pipes_ >> static_cast<unsigned>(pipe)) & 1) != 0; }
+    bool has_arrived(Signal signal) const {
+        return static_cast<int32_t>(slots_[signal.slot].signals_done - signal.ticket) >= 0;
+    }
+    void defer(Pipe pipe, Step step);
+    void send(Pipe pipe, const Channel& channel, SiteId at);
+    bool try_step(Pipe pipe, Step& step);
+    void drain();
+    template <class Condition>
+    void block_until(const Condition& condition);
+    void finish_all();
+    const Step* first_cross_core_wait() const;
+    Draft explain_stalled_pipes() const;
+
+    Scheduler& scheduler_;
+    Fiber fiber_;
+    LocalMemories memories_;
+    SiteCache sites_;
+    exec::OffsetLists offset_lists_;
+
+    Launch* launch_ = nullptr;
+    State state_ = State::finished;
+    bool declared_ = false;
+    std::vector<std::unique_ptr<CoreObserver>> observers_;
+    DraftList drafts_;
+    std::string output_;
+
+    uint32_t stalled_pipes_ = 0;
+    std::array<std::deque<Step>, kPipeCount> queues_;
+    std::array<SlotCounts, kSignalSlots> slots_{};
+
+    std::array<CachedRegion, 4> recent_regions_;
+    unsigned next_recent_region_ = 0;
+    std::deque<Region> late_regions_;  // allocated after the launch was submitted
+    SpinDetector spin_;
+    const void* polled_address_ = nullptr;
+    SiteId polling_site_ = 0;
+    std::optional<Reference> reference_;
+};
+
+}  // namespace ascrig::machine

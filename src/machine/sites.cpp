@@ -1,0 +1,95 @@
+#include "machine/sites.h"
+
+#include <execinfo.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "machine/source_lines.h"
+
+namespace ascrig::machine {
+namespace {
+
+constexpr int kDeepestUnwind = 64;
+
+struct SiteTable {
+    struct Site {
+        const std::vector<uintptr_t>* return_addresses;
+        std::optional<std::vector<report::SourceLine>> lines;
+    };
+
+    // Recursive, for a signal handler that interrupts a thread that holds it.
+    std::recursive_mutex mutex;
+    std::map<std::vector<uintptr_t>, SiteId> ids;
+    std::vector<Site> sites;
+};
+
+// Never destroyed: reports are written while the process exits.
+SiteTable& table() {
+    static auto* const instance = new SiteTable;
+    return *instance;
+}
+
+std::vector<uintptr_t> unwind() {
+    void* frames[kDeepestUnwind];
+    const int count = backtrace(frames, kDeepestUnwind);
+    std::vector<uintptr_t> addresses(count);
+    std::transform(frames, frames + count, addresses.begin(),
+                   [](void* frame) { return reinterpret_cast<uintptr_t>(frame); });
+    return addresses;
+}
+
+uintptr_t interrupted_address(const void* context) {
+    const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#if defined(__x86_64__)
+    return registers.gregs[REG_RIP];
+#else
+    return registers.pc;
+#endif
+}
+
+}  // namespace
+
+SiteId intern_site(std::vector<uintptr_t> return_addresses) {
+    SiteTable& sites = table();
+    const std::lock_guard lock(sites.mutex);
+    const auto [entry, is_new] = sites.ids.try_emplace(std::move(return_addresses), sites.sites.size() + 1);
+    if (is_new) sites.sites.push_back({&entry->first, std::nullopt});
+    return entry->second;
+}
+
+SiteId site_of_return_address(const void* return_address) {
+    return return_address == nullptr ? 0 : intern_site({reinterpret_cast<uintptr_t>(return_address)});
+}
+
+SiteId host_site() { return intern_site(unwind()); }
+
+SiteId interrupted_site(const void* context) {
+    std::vector<uintptr_t> addresses = unwind();
+    const uintptr_t interrupted = interrupted_address(context);
+    addresses.erase(addresses.begin(), std::ranges::find(addresses, interrupted));
+    if (addresses.empty()) addresses.push_back(interrupted);
+    // Every other address is a return address, which is looked up one byte earlier.
+    ++addresses.front();
+    return intern_site(std::move(addresses));
+}
+
+std::vector<report::SourceLine> source_lines(SiteId site) {
+    if (site == 0) return {};
+    SiteTable& sites = table();
+    const std::lock_guard lock(sites.mutex);
+    SiteTable::Site& entry = sites.sites[site - 1];
+    if (!entry.lines) entry.lines = user_lines(*entry.return_addresses);
+    return *entry.lines;
+}
+
+SiteId SiteCache::intern(const Frame* first, const std::byte* stack_top) {
+    std::vector<uintptr_t> addresses;
+    walk(first, stack_top, [&](uintptr_t address) { addresses.push_back(address); });
+    return intern_site(std::move(addresses));
+}
+
+}  // namespace ascrig::machine
