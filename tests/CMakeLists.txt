@@ -4,7 +4,8 @@ include(GoogleTest)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-add_library(test_support STATIC support/rig.cpp)
+add_library(test_support STATIC support/kernels.cpp support/rig.cpp)
+set_source_files_properties(support/kernels.cpp PROPERTIES COMPILE_DEFINITIONS ASCRIG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC ascrig_library GTest::gtest GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(test_support PUBLIC -O0 ${ASCRIG_KERNEL_FLAGS})
