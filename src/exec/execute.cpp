@@ -4,6 +4,11 @@
 
 namespace ascrig::exec {
 
+void resolve(Instruction& instruction, OffsetLists& lists) {
+    if (isa::describe(instruction.op).family == isa::Family::reduction) return resolve_reduction(instruction, lists);
+    resolve_shuffle(instruction, lists);
+}
+
 void execute(const Instruction& instruction) {
     switch (isa::describe(instruction.op).family) {
         case isa::Family::conversion: return execute_conversion(instruction);

@@ -25,4 +25,15 @@ void execute_elementwise(const Instruction& instruction);
 void execute_reduction(const Instruction& instruction);
 void execute_shuffle(const Instruction& instruction);
 
+// For the families that have late operands.
+void resolve_reduction(Instruction& instruction, OffsetLists& lists);
+void resolve_shuffle(Instruction& instruction, OffsetLists& lists);
+
+// Puts the footprint's run at each of `offsets`.
+inline void set_listed(Footprint& footprint, const std::vector<uint32_t>& offsets) {
+    footprint.layout = Layout::listed;
+    footprint.offsets = offsets.data();
+    footprint.offset_count = offsets.size();
+}
+
 }  // namespace ascrig::exec

@@ -64,6 +64,7 @@ inline constexpr uint32_t kCompareMask = 0;      // 32 bytes
 inline constexpr uint32_t kReducedSum = 32;      // 8 bytes
 inline constexpr uint32_t kReducedExtreme = 64;  // 16 bytes: a value and its index
 inline constexpr uint32_t kGatheredCount = 96;   // 8 bytes
+inline constexpr uint32_t kMergedCounts = 128;   // 8 bytes
 }  // namespace result_register
 
 }  // namespace ascrig::machine

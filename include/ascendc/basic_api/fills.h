@@ -26,15 +26,9 @@ void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, Mask mask
                            ascrig::api::LaneSpec::masked(mask, repeatTime, isSetMask));
 }
 
-struct BrcbRepeatParams {
-    BrcbRepeatParams() = default;
-    BrcbRepeatParams(uint16_t dstBlkStrideIn, uint16_t dstRepStrideIn)
-        : dstBlkStride(dstBlkStrideIn), dstRepStride(dstRepStrideIn) {}
-
-    uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
-    uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
-
-    // Retired: the device reads none of these.
+namespace detail {
+// Fields that old kernels still set, and that the device does not read.
+struct RetiredRepeatParams {
     uint32_t blockNumber = DEFAULT_BLK_NUM;
     uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
     uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
@@ -42,6 +36,16 @@ struct BrcbRepeatParams {
     uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
     bool repeatStrideMode = false;
     bool strideSizeMode = false;
+};
+}  // namespace detail
+
+struct BrcbRepeatParams : detail::RetiredRepeatParams {
+    BrcbRepeatParams() = default;
+    BrcbRepeatParams(uint16_t dstBlkStrideIn, uint16_t dstRepStrideIn)
+        : dstBlkStride(dstBlkStrideIn), dstRepStride(dstRepStrideIn) {}
+
+    uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
+    uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
 };
 
 template <class T>

@@ -2,3 +2,6 @@
 #pragma once
 
 #include "basic_api/fills.h"
+#include "basic_api/gathers.h"
+#include "basic_api/sorts.h"
+#include "basic_api/transposes.h"

@@ -1,10 +1,8 @@
 // The shuffle family, one file to a job.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-
 #include "exec/execute.h"
+#include "exec/words.h"
 
 namespace ascrig::exec {
 
@@ -13,28 +11,23 @@ void duplicate_first(const Instruction& instruction);
 void fill_blocks(const Instruction& instruction);
 void fill_indices(const Instruction& instruction);
 
-// Calls visit(Word{}) with the unsigned type that is as wide as an element. Pairs of 4-bit elements move as bytes.
-template <class Visit>
-void with_word(ElementType type, Visit&& visit) {
-    switch (bits_of(type)) {
-        case 16: return visit(uint16_t{});
-        case 32: return visit(uint32_t{});
-        case 64: return visit(uint64_t{});
-        default: return visit(uint8_t{});
-    }
-}
+void resolve_offsets(Instruction& instruction, OffsetLists& lists);
+void gather(const Instruction& instruction);
+void scatter(const Instruction& instruction);
 
-// With checking off, operands may be misaligned.
-template <class T>
-T load(const std::byte* address) {
-    T value;
-    std::memcpy(&value, address, sizeof value);
-    return value;
-}
+void resolve_selection(Instruction& instruction);
+void gather_by_pattern(const Instruction& instruction);
+void gather_by_bits(const Instruction& instruction);
 
-template <class T>
-void store(std::byte* address, const T& value) {
-    std::memcpy(address, &value, sizeof value);
-}
+void resolve_block_lists(Instruction& instruction, OffsetLists& lists);
+void transpose_blocks(const Instruction& instruction);
+void transpose_square(const Instruction& instruction);
+void transpose_planes(const Instruction& instruction);
+void interleave(const Instruction& instruction);
+void deinterleave(const Instruction& instruction);
+
+void resolve_merge(Instruction& instruction);
+void sort_runs(const Instruction& instruction);
+void merge_runs(const Instruction& instruction);
 
 }  // namespace ascrig::exec

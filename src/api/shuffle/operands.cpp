@@ -1,4 +1,4 @@
-#include "api/shuffle_contracts.h"
+#include "api/shuffle/operands.h"
 
 #include <fmt/core.h>
 
@@ -41,12 +41,24 @@ void stop_for_masked_form(Core& core, Op op, ElementType type) {
               "use the form that takes a count");
 }
 
-void expect_disjoint(Core& core, const Instruction& instruction, const Operand& first, const Operand& second,
-                     report::Severity severity) {
+Operand& add_scratch(Core& core, Instruction& instruction, const TensorRef& tensor, ElementType type, uint64_t bytes) {
+    Operand& scratch = add_ub_operand(core, instruction, "sharedTmpBuffer", tensor, type, Role::scratch, bytes);
+    const uint64_t held = std::max<int64_t>(tensor.bytes, 0);
+    if (held < bytes) {
+        core.flag(Rule::scratch_size,
+                  fmt::format("{}: sharedTmpBuffer has {} bytes, and the {} needs {} for this call",
+                              isa::describe(instruction.op).api_name, held, core.architecture().family, bytes),
+                  "allocate more, or the device overwrites what lies behind it");
+        scratch.footprint.run = held;
+    }
+    return scratch;
+}
+
+void expect_disjoint(Core& core, const Instruction& instruction, const Operand& first, const Operand& second) {
     if (!core.is_checked()) return;
     const int64_t memory_bytes = core.architecture().bytes_of(Memory::ub);
     if (!share_a_byte(first.footprint, second.footprint, instruction.lanes, memory_bytes)) return;
-    core.flag(Rule::operand_overlap, severity,
+    core.flag(Rule::operand_overlap,
               fmt::format("{}: {} overlaps {}", isa::describe(instruction.op).api_name, first.name, second.name),
               fmt::format("give {} a buffer of its own", first.name));
 }

@@ -1,8 +1,7 @@
-#include <algorithm>
+#include "ascrig/api/fills.h"
 
 #include "api/lanes.h"
-#include "api/shuffle_contracts.h"
-#include "ascrig/api/fills.h"
+#include "api/shuffle/operands.h"
 
 namespace ascrig::api {
 namespace {
@@ -48,14 +47,10 @@ void fill_blocks(const VectorArg& dst, const TensorRef& src, int32_t repeats) {
         core.flag(Rule::parameter_range, report::Severity::warning,
                   "Brcb: dstBlkStride is 0, which the documents leave undefined; it is taken as 1", "pass 1");
     }
-    const unsigned bits = bits_of(dst.type);
     Instruction instruction(Op::fill_blocks, Pipe::v);
-    set_all_lanes(instruction, repeats, bits);
-    const Operand& destination = add_lane_operand(core, instruction, "dst", *dst.tensor, dst.type, Role::write, bits,
-                                                  int64_t{std::max(dst.block_stride, 1U)} * kBlockBytes,
-                                                  int64_t{dst.repeat_stride} * kBlockBytes);
-    const Operand& source =
-        add_ub_operand(core, instruction, "src", src, dst.type, Role::read, repeats * kBlocksPerRepeat * bits / 8);
+    const Operand& destination = add_block_destination(core, instruction, dst, repeats);
+    const Operand& source = add_ub_operand(core, instruction, "src", src, dst.type, Role::read,
+                                           repeats * kBlocksPerRepeat * bits_of(dst.type) / 8);
     expect_disjoint(core, instruction, destination, source);
     core.issue(instruction);
 }

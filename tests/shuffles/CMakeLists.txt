@@ -1,0 +1,1 @@
+ascrig_test(shuffles hwy::hwy)
