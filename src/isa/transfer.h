@@ -40,6 +40,7 @@ Transfer merged(const Transfer& transfer);
 struct CopyDetails {
     uint8_t filler_bytes = 1;     // the size of the value that padding repeats
     bool repeats_first = false;   // that value is the first of each source run, and not Instruction::scalar
+    bool saturates = false;       // an atomic store clamps infinite results, and makes NaN 0
     bool bypasses_cache = false;  // a hint: the destination is far larger than the host's caches
 };
 

@@ -62,6 +62,9 @@ public:
     // The bytes of a tensor for the library's own eyes, as DumpTensor needs them: bounded, but not observed.
     virtual const std::byte* peek(const TensorRef& tensor, uint64_t bytes, const char* api_name) = 0;
 
+    // The size of the GM allocation that a tensor lies in; 0 if there is none.
+    virtual uint64_t allocation_bytes(const TensorRef& tensor) = 0;
+
     // All of one of the core's memories.
     virtual TensorRef memory(Memory memory) = 0;
 

@@ -52,6 +52,11 @@ const Allocation* RunningCore::allocation_of(const TensorRef& tensor) {
     return region != nullptr ? region->allocation.get() : nullptr;
 }
 
+uint64_t RunningCore::allocation_bytes(const TensorRef& tensor) {
+    const Allocation* allocation = allocation_of(tensor);
+    return allocation != nullptr ? allocation->bytes : 0;
+}
+
 void RunningCore::bound_slowly(const char* api_name, const Operand& operand, isa::Extent extent, SiteId at) {
     const Memory memory = operand.tensor.memory;
     const uintptr_t begin = reinterpret_cast<uintptr_t>(operand.footprint.base) + extent.begin;

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <new>
 
+#include "isa/poison.h"
+
 namespace ascrig::machine {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr int64_t kPoisonStep = 4096;
 
 constexpr auto kPoison = [] {
     std::array<std::byte, kPoisonStep> bytes{};
-    for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = poison_at(index);
+    for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = isa::poison_at(index);
     return bytes;
 }();
 

@@ -10,9 +10,6 @@
 
 namespace ascrig::machine {
 
-// What a byte holds until the kernel writes it. As half, bfloat16 or float the pattern is a NaN.
-constexpr std::byte poison_at(uintptr_t address) { return address % 2 == 0 ? std::byte{0xE5} : std::byte{0x7F}; }
-
 class LocalMemories {
 public:
     // Each memory starts at a multiple of this, with guard pages after it: an address's low bits are its offset.

@@ -64,6 +64,7 @@ public:
     void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
     void finish(Pipe pipe) override;
     const std::byte* peek(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
+    uint64_t allocation_bytes(const TensorRef& tensor) override;
     TensorRef memory(Memory memory) override;
     void print(std::string_view text) override;
     void add(Draft draft) override;

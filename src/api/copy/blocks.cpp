@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "api/copy/lowering.h"
+#include "api/elementwise/overlap.h"
 #include "api/lanes.h"
 #include "isa/lanes.h"
 
@@ -88,6 +89,7 @@ void copy_lanes(const VectorArg& destination, const VectorArg& source, const Lan
     };
     add("dst", destination, Role::write);
     add("src", source, Role::read);
+    if (core.is_checked()) elementwise::check_overlap(core, instruction, {});
     core.issue(instruction);
 }
 

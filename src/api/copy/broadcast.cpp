@@ -6,6 +6,7 @@
 #include <span>
 
 #include "api/copy/lowering.h"
+#include "api/shuffle_contracts.h"
 #include "ascrig/launch.h"
 
 namespace ascrig::api {
@@ -41,14 +42,6 @@ void require_constant_rank(Core& core, const char* api_name, int32_t constant_ra
               fmt::format("{}: constRank is {}, but the rank is {}", api_name, constant_rank, rank));
 }
 
-void expect_apart(Core& core, const Operand& first, const Operand& second) {
-    const Footprint& one = first.footprint;
-    const Footprint& other = second.footprint;
-    if (std::max(one.base, other.base) >= std::min(one.base + one.run, other.base + other.run)) return;
-    core.flag(Rule::operand_overlap, fmt::format("Broadcast: {} overlaps {}", first.name, second.name),
-              "give each a buffer of its own");
-}
-
 void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape destination, Shape source) {
     require_type(core, Op::broadcast, ends.type);
     require_memory(core, kName, "dst", *ends.destination, Memory::ub);
@@ -63,7 +56,7 @@ void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape des
     instruction.set_details(details);
     instruction.add("dst", *ends.destination, ends.type, Role::write, written);
     instruction.add("src", *ends.source, ends.type, Role::read, bytes_of(source, details.element_bytes));
-    expect_apart(core, instruction.operands[0], instruction.operands[1]);
+    expect_disjoint(core, instruction, instruction.operands[0], instruction.operands[1]);
 }
 
 // The documents give the 910B's steps but no sizes, so this is the least that those steps can work in: the one repeat
@@ -82,8 +75,8 @@ void add_scratch(Core& core, Instruction& instruction, const TensorRef& scratch,
             "size it with GetBroadCastMaxMinTmpSize");
     }
     const Operand& operand = instruction.add("sharedTmpBuffer", scratch, ElementType::uint8, Role::scratch, bytes);
-    expect_apart(core, operand, instruction.operands[0]);
-    expect_apart(core, operand, instruction.operands[1]);
+    expect_disjoint(core, instruction, operand, instruction.operands[0]);
+    expect_disjoint(core, instruction, operand, instruction.operands[1]);
 }
 
 }  // namespace

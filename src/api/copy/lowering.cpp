@@ -10,6 +10,10 @@ namespace {
 
 constexpr double kMostRepeatedBytes = 1 << 26;
 
+// Streamed stores pay only if the result would leave the host's caches anyway, and if runs outweigh their fence.
+constexpr uint64_t kLeastStreamedAllocation = uint64_t{16} << 20;
+constexpr uint64_t kLeastStreamedRun = 2048;
+
 [[noreturn]] void stop_for_route(Core& core, Op op, const CopyEnds& ends) {
     const char* api_name = isa::describe(op).api_name;
     const Memory to = ends.destination->memory;
@@ -111,8 +115,14 @@ void expect_distinct_runs(Core& core, const Instruction& instruction, bool is_ex
 
 void issue_copy(Core& core, Instruction& instruction, isa::CopyDetails details) {
     const Operand& destination = instruction.operands[0];
-    if (destination.tensor.memory == Memory::gm && core.registers.copy.atomic != AtomicOp::none) {
-        make_atomic(core, instruction);
+    if (destination.tensor.memory == Memory::gm) {
+        if (core.registers.copy.atomic != AtomicOp::none) {
+            make_atomic(core, instruction);
+            details.saturates =
+                destination.type == ElementType::float16 && core.registers.conversion.float_arithmetic_saturates();
+        } else if (destination.footprint.run >= kLeastStreamedRun) {
+            details.bypasses_cache = core.allocation_bytes(destination.tensor) >= kLeastStreamedAllocation;
+        }
     }
     if (destination.footprint.layout == Layout::strided) {
         expect_distinct_runs(core, instruction, instruction.atomic != AtomicOp::none);

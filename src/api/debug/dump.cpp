@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <span>
 #include <string>
@@ -72,7 +71,7 @@ std::string dumped_name(ElementType type) {
 
 // The device's dump waits for every pipe before it reads.
 const std::byte* read_settled(Core& core, const TensorRef& tensor, uint64_t bytes, const char* api_name) {
-    for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) core.finish(static_cast<Pipe>(pipe));
+    core.finish(Pipe::all);
     return core.peek(tensor, bytes, api_name);
 }
 
@@ -175,11 +174,8 @@ int32_t write_tensor_file(const TensorRef& tensor, const char* path) {
 }
 
 void print_time_stamp(uint32_t label) {
-    Core& core = current_core();
-    const auto now =
-        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now().time_since_epoch());
-    core.print(fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label,
-                           now.count() * core.architecture().system_cycle_mhz));
+    current_core().print(
+        fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label, system_cycle()));
 }
 
 }  // namespace ascrig::api

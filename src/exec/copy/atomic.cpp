@@ -50,6 +50,16 @@ void combine_elements(std::byte* destination, const std::byte* source, uint64_t 
     }
 }
 
+void saturate_halves(std::byte* values, uint64_t bytes) {
+    constexpr float kLargest = 65504;
+    for (uint64_t offset = 0; offset < bytes; offset += sizeof(Float16)) {
+        Float16 value;
+        std::memcpy(&value, values + offset, sizeof value);
+        value = std::isnan(static_cast<float>(value)) ? 0 : std::clamp<float>(value, -kLargest, kLargest);
+        std::memcpy(values + offset, &value, sizeof value);
+    }
+}
+
 template <AtomicOp kOp>
 auto combiner(ElementType type) {
     switch (type) {
@@ -82,6 +92,7 @@ void store_atomically(const Instruction& instruction) {
             const uint64_t bytes = std::min(in_stripe, loops.run - done);
             const std::lock_guard guard(stripe_locks[address / kStripeBytes % kLockCount].mutex);
             combine_run(to + done, from + done, bytes);
+            if (instruction.details<isa::CopyDetails>().saturates) saturate_halves(to + done, bytes);
             done += bytes;
         }
     });

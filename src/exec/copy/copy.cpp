@@ -4,14 +4,12 @@
 #include "exec/copy/strided.h"
 #include "exec/execute.h"
 #include "isa/footprints.h"
+#include "isa/poison.h"
 
 namespace ascrig::exec {
 namespace {
 
 using isa::Transfer;
-
-// Below this, the fence after streamed stores costs more than they save.
-constexpr uint64_t kLeastStreamedRun = 2048;
 
 const std::byte* bytes_of(const uint64_t& scalar) { return reinterpret_cast<const std::byte*>(&scalar); }
 
@@ -24,15 +22,39 @@ Transfer from_one_value(Transfer transfer) {
     return transfer;
 }
 
+// `rows` places the runs of `target`, and the value that each one repeats.
+void fill_from(const Footprint& target, const std::byte* values, uint64_t value_bytes, const Transfer& rows) {
+    for_each_point(target.base, values, rows, 1, [&](std::byte* to, const std::byte* value) {
+        fill_rows(to, value, value_bytes, target.run, innermost(rows));
+    });
+}
+
 void fill_padding(const Instruction& instruction, const Footprint& padding) {
     const auto& details = instruction.details<isa::CopyDetails>();
     const Footprint& source = instruction.operands[1].footprint;
-    const Transfer rows = details.repeats_first ? isa::transfer_between(padding, source)
-                                                : from_one_value(isa::transfer_between(padding, padding));
-    for_each_point(padding.base, details.repeats_first ? source.base : bytes_of(instruction.scalar), rows, 1,
-                   [&](std::byte* to, const std::byte* value) {
-                       fill_rows(to, value, details.filler_bytes, padding.run, innermost(rows));
-                   });
+    if (details.repeats_first) {
+        return fill_from(padding, source.base, details.filler_bytes, isa::transfer_between(padding, source));
+    }
+    fill_from(padding, bytes_of(instruction.scalar), details.filler_bytes,
+              from_one_value(isa::transfer_between(padding, padding)));
+}
+
+void poison(const Footprint& scratch) {
+    const auto address = reinterpret_cast<uintptr_t>(scratch.base);
+    const std::byte pair[] = {isa::poison_at(address), isa::poison_at(address + 1)};
+    fill_from(scratch, pair, sizeof pair, from_one_value(isa::transfer_between(scratch, scratch)));
+}
+
+// The operands after the source.
+void write_extras(const Instruction& instruction) {
+    for (unsigned index = 2; index < instruction.operand_count; ++index) {
+        const Operand& extra = instruction.operands[index];
+        if (extra.role == Role::scratch) {
+            poison(extra.footprint);
+        } else {
+            fill_padding(instruction, extra.footprint);
+        }
+    }
 }
 
 void copy_strided(const Instruction& instruction) {
@@ -40,17 +62,14 @@ void copy_strided(const Instruction& instruction) {
     const Footprint& source = instruction.operands[1].footprint;
     const Transfer loops = isa::merged(isa::transfer_between(destination, source));
     if (loops.run == 0) return;
-    if (instruction.details<isa::CopyDetails>().bypasses_cache && loops.run >= kLeastStreamedRun) {
+    if (instruction.details<isa::CopyDetails>().bypasses_cache) {
         for_each_point(destination.base, source.base, loops, 1, [&](std::byte* to, const std::byte* from) {
             stream_rows(to, from, loops.run, innermost(loops));
         });
     } else {
         move_strided(destination.base, source.base, loops);
     }
-    for (unsigned index = 2; index < instruction.operand_count; ++index) {
-        const Operand& padding = instruction.operands[index];
-        if (padding.role == Role::write) fill_padding(instruction, padding.footprint);
-    }
+    write_extras(instruction);
 }
 
 void copy(const Instruction& instruction) {
@@ -116,8 +135,9 @@ void execute_copy(const Instruction& instruction) {
         case Op::atomic_copy:
         case Op::atomic_copy_pad: return store_atomically(instruction);
         case Op::broadcast:
-            return move_strided(destination.footprint.base, instruction.operands[1].footprint.base,
-                                isa::transfer_of(instruction.details<isa::BroadcastDetails>()));
+            move_strided(destination.footprint.base, instruction.operands[1].footprint.base,
+                         isa::transfer_of(instruction.details<isa::BroadcastDetails>()));
+            return write_extras(instruction);
         case Op::fill_global:
             return fill_rows(destination.footprint.base, bytes_of(instruction.scalar), bits_of(destination.type) / 8,
                              destination.footprint.run, {1, 0, 0});

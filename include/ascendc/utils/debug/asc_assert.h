@@ -3,6 +3,7 @@
 
 #include <cassert>
 
+#include "ascrig/launch.h"
 #include "utils/debug/asc_printf.h"
 
 namespace AscendC {
@@ -10,6 +11,24 @@ namespace AscendC {
 enum class LogLevel : uint8_t { KERNEL_DEBUG = 0, KERNEL_INFO, KERNEL_WARN, KERNEL_ERROR };
 
 [[noreturn]] inline void Trap() { ascrig::api::trap(); }
+
+struct CheckLocalMemoryIAParam {
+    uint8_t enableBit = 0;
+    uint32_t startAddr = 0;
+    uint32_t endAddr = 0;
+    bool isScalarRead = false;
+    bool isScalarWrite = false;
+    bool isVectorRead = false;
+    bool isVectorWrite = false;
+    bool isMteRead = false;
+    bool isMteWrite = false;
+    bool isEnable = false;
+    uint32_t reserved = 0;
+};
+
+inline void CheckLocalMemoryIA(const CheckLocalMemoryIAParam& checkParams) {
+    if (checkParams.isEnable) ascrig::not_modelled("CheckLocalMemoryIA");
+}
 
 namespace detail {
 
