@@ -1,6 +1,8 @@
-// Elements as plain bits.
+// Single elements, for the loops that are not vectorised.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,6 +20,13 @@ void with_word(ElementType type, Visit&& visit) {
         case 64: return visit(uint64_t{});
         default: return visit(uint8_t{});
     }
+}
+
+// The device's saturation mode: NaN becomes 0, and what a half cannot hold becomes its largest finite number.
+template <class Real>
+Real saturated_half(Real value) {
+    constexpr Real kLargest = 65504;
+    return std::isnan(value) ? 0 : std::clamp(value, -kLargest, kLargest);
 }
 
 // With checking off, operands may be misaligned.

@@ -1,6 +1,7 @@
 #include "isa/footprints.h"
 
 #include <algorithm>
+#include <span>
 
 namespace ascrig::isa {
 namespace {
@@ -54,8 +55,14 @@ Extent scattered_extent(const Footprint& footprint, const Lanes& lanes) {
         return extent;
     }
     if (extent.empty() || footprint.offset_count == 0) return {0, 0};
-    const auto [lowest, highest] = std::minmax_element(footprint.offsets, footprint.offsets + footprint.offset_count);
-    return {*lowest, *highest + extent.end};
+    // std::minmax_element branches on each offset, which costs more than the gather that it bounds.
+    uint32_t lowest = UINT32_MAX;
+    uint32_t highest = 0;
+    for (const uint32_t offset : std::span(footprint.offsets, footprint.offset_count)) {
+        lowest = std::min(lowest, offset);
+        highest = std::max(highest, offset);
+    }
+    return {lowest, highest + extent.end};
 }
 
 }  // namespace ascrig::isa

@@ -6,6 +6,11 @@
 
 namespace ascrig::isa {
 
+// Op::duplicate and fill_indices: dst.
+struct FillDetails {
+    bool saturates;  // a half index stops at the largest finite number
+};
+
 // Op::gather, gather_blocks and scatter: dst, src, then the offsets. The side that they address is late.
 struct OffsetDetails {
     uint32_t base_offset;  // bytes added to every offset

@@ -7,8 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "basic_api/reduction.h"
-#include "basic_api/shuffle.h"
+#include "kernel_operator.h"
 #include "support/rig.h"
 
 namespace ascrig::test {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include "machine/core.h"
 #include "shuffles/buffers.h"
 
 namespace ascrig::test {
@@ -257,9 +256,7 @@ TEST(Reductions, HalfFollowsTheTableOfBoundaryValues) {
     };
     run_clean(ascend_910b(), [&] {
         for (const Row& row : rows) {
-            uint64_t& control = machine::current_core().registers.conversion.control;
-            control |= machine::ConversionRegisters::kFloatsOverflow;
-            if (row.saturates) control ^= machine::ConversionRegisters::kFloatsOverflow;
+            SetSaturationFlag<SaturationMode::FLOAT>(row.saturates);
             const auto src = slot(0, std::vector<half>(256, 1));
             poke(src, row.special);
             const auto dst = slot<half>(1);

@@ -69,6 +69,9 @@ TEST(Fills, FloatsCountUpAndATensorsElementSpreadsInPlace) {
         const auto halves = slot<half>(0);
         CreateVecIndex(halves, half(2046), 6);
         EXPECT_EQ(peek<half>(halves, 6), (std::vector<half>{2046, 2047, 2048, 2048, 2050, 2052}));
+        SetCtrlSpr<48, 48>(0);
+        CreateVecIndex(halves, half(65504), 64);
+        EXPECT_EQ(peek<half>(halves, 64).back(), 65504);
         const auto floats = slot<float>(1);
         CreateVecIndex(floats, -0.5F, 100);
         Duplicate(floats, floats[3], 4);

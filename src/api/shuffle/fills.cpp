@@ -2,6 +2,7 @@
 
 #include "api/lanes.h"
 #include "api/shuffle/operands.h"
+#include "isa/shuffles.h"
 
 namespace ascrig::api {
 namespace {
@@ -11,6 +12,7 @@ void fill_from_scalar(Op op, const VectorArg& dst, uint64_t scalar_bits, const L
     require_form(core, op, dst.type, spec, isa::k16And32Bits);
     Instruction instruction(op, Pipe::v);
     instruction.scalar = scalar_bits;
+    instruction.set_details(isa::FillDetails{core.registers.conversion.float_arithmetic_saturates()});
     set_lanes(core, instruction, spec, bits_of(dst.type));
     add_lane_operand(core, instruction, "dst", spec, dst, Role::write);
     core.issue(instruction);

@@ -13,18 +13,17 @@ HWY_BEFORE_NAMESPACE();
 namespace ascrig::exec::HWY_NAMESPACE {
 namespace {
 
-// At most a block of floats, so that a vector never holds lanes of two groups.
-using Floats = hn::CappedTag<float, kBlockBytes / sizeof(float)>;
-using Ranks = hn::RebindToSigned<Floats>;
+using Floats = hn::ScalableTag<float>;
 constexpr size_t kStep = hn::MaxLanes(Floats());
+static_assert(kStep * sizeof(float) <= FloatKernels::kSlackBytes);
 
 template <class T>
 constexpr size_t kPerRepeat = kRepeatBytes / sizeof(T);
 
-template <class T>
-HWY_INLINE hn::Vec<Floats> settled(hn::Vec<Floats> values, [[maybe_unused]] bool saturates) {
+template <class T, class D>
+HWY_INLINE hn::Vec<D> settled(D d, hn::Vec<D> values, [[maybe_unused]] bool saturates) {
     if constexpr (kIsFloat16<T>) {
-        if (saturates) return saturated_to<T>(Floats(), values);
+        if (saturates) return saturated_to<T>(d, values);
     }
     return values;
 }
@@ -32,7 +31,7 @@ HWY_INLINE hn::Vec<Floats> settled(hn::Vec<Floats> values, [[maybe_unused]] bool
 // A float holds the sum of two halves closely enough that rounding it again gives the correctly rounded half.
 template <class T>
 HWY_INLINE hn::Vec<Floats> add(hn::Vec<Floats> left, hn::Vec<Floats> right, bool saturates) {
-    return rounded_to<T>(Floats(), settled<T>(hn::Add(left, right), saturates));
+    return rounded_to<T>(Floats(), settled<T>(Floats(), hn::Add(left, right), saturates));
 }
 
 // One level of the tree. `out` may be `in`; both are used to the end of their last vector.
@@ -78,38 +77,43 @@ void stack(const std::byte* repeats, uint32_t count, bool saturates, std::byte* 
     }
 }
 
-template <class T>
-HWY_INLINE hn::Vec<Ranks> load_ranks(const T* from, bool least) {
-    const Ranks d;
-    const auto values = load_widened(Floats(), from);
-    const auto magnitude = hn::And(hn::BitCast(d, values), hn::Set(d, INT32_MAX));
-    const auto inversion = hn::Xor(hn::ShiftRight<31>(hn::BitCast(d, values)), hn::Set(d, least ? -1 : 0));
-    return hn::IfThenElse(hn::RebindMask(d, hn::Eq(values, values)), hn::Xor(magnitude, inversion),
-                          hn::Set(d, kNanRank));
+template <class D, class T>
+HWY_INLINE hn::Vec<hn::RebindToSigned<D>> load_ranks(D d, const T* from, bool least) {
+    const hn::RebindToSigned<D> di;
+    const auto values = load_widened(d, from);
+    const auto magnitude = hn::And(hn::BitCast(di, values), hn::Set(di, INT32_MAX));
+    const auto inversion = hn::Xor(hn::ShiftRight<31>(hn::BitCast(di, values)), hn::Set(di, least ? -1 : 0));
+    const auto is_number = hn::RebindMask(di, hn::Eq(values, values));
+    return hn::IfThenElse(is_number, hn::Xor(magnitude, inversion), hn::Set(di, kNanRank));
 }
 
 template <size_t kLanes, class T>
 HWY_INLINE int32_t greatest_rank(const T* first, bool least) {
-    auto best = load_ranks(first, least);
-    for (size_t lane = kStep; lane < kLanes; lane += kStep) best = hn::Max(best, load_ranks(first + lane, least));
-    return hn::GetLane(hn::MaxOfLanes(Ranks(), best));
+    const hn::CappedTag<float, kLanes> d;
+    auto best = load_ranks(d, first, least);
+#pragma GCC unroll 8
+    for (size_t lane = hn::MaxLanes(d); lane < kLanes; lane += hn::MaxLanes(d)) {
+        best = hn::Max(best, load_ranks(d, first + lane, least));
+    }
+    return hn::GetLane(hn::MaxOfLanes(hn::RebindToSigned<decltype(d)>(), best));
 }
 
 template <class T>
 void block_extremes(const std::byte* repeats, uint32_t count, bool least, bool saturates, std::byte* extremes) {
     constexpr size_t kPerBlock = kBlockBytes / sizeof(T);
-    const Ranks d;
+    const hn::CappedTag<float, kBlocksPerRepeat> d;
+    const hn::RebindToSigned<decltype(d)> di;
     const size_t blocks = size_t{count} * kBlocksPerRepeat;
     HWY_ALIGN int32_t ranks[DenseRepeats::kBatch * kBlocksPerRepeat];
     for (size_t block = 0; block < blocks; ++block) {
         ranks[block] = greatest_rank<kPerBlock>(reinterpret_cast<const T*>(repeats) + block * kPerBlock, least);
     }
     // kNanRank needs no care on the way back: its bits are a NaN's, inverted or not.
-    for (size_t block = 0; block < blocks; block += kStep) {
-        const auto ordered = hn::Xor(hn::Load(d, ranks + block), hn::Set(d, least ? -1 : 0));
-        const auto inversion = hn::And(hn::ShiftRight<31>(ordered), hn::Set(d, INT32_MAX));
-        const auto values = hn::BitCast(Floats(), hn::Xor(ordered, inversion));
-        store_rounded(settled<T>(values, saturates), Floats(), reinterpret_cast<T*>(extremes) + block);
+    for (size_t block = 0; block < blocks; block += hn::MaxLanes(d)) {
+        const auto ordered = hn::Xor(hn::Load(di, ranks + block), hn::Set(di, least ? -1 : 0));
+        const auto inversion = hn::And(hn::ShiftRight<31>(ordered), hn::Set(di, INT32_MAX));
+        const auto values = hn::BitCast(d, hn::Xor(ordered, inversion));
+        store_rounded(settled<T>(d, values, saturates), d, reinterpret_cast<T*>(extremes) + block);
     }
 }
 
@@ -122,10 +126,11 @@ void rank_repeats(const std::byte* repeats, uint32_t count, bool least, int64_t*
 
 template <class T>
 uint32_t find_rank(const std::byte* repeat, bool least, int32_t rank) {
-    const Ranks d;
+    const hn::RebindToSigned<Floats> di;
     for (uint32_t lane = 0;; lane += kStep) {
-        const auto equal = hn::Eq(load_ranks(reinterpret_cast<const T*>(repeat) + lane, least), hn::Set(d, rank));
-        if (!hn::AllFalse(d, equal)) return lane + hn::FindFirstTrue(d, equal);
+        const auto ranks = load_ranks(Floats(), reinterpret_cast<const T*>(repeat) + lane, least);
+        const auto equal = hn::Eq(ranks, hn::Set(di, rank));
+        if (!hn::AllFalse(di, equal)) return lane + hn::FindFirstTrue(di, equal);
     }
 }
 

@@ -1,4 +1,4 @@
-// The vectorised loops of the reductions, for half and float. `repeats` is at most a batch of DenseRepeats.
+// The vectorised loops of the reductions, for half and float. `count` is at most a batch of DenseRepeats.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,4 @@
-#include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "ascrig/float16.h"
 #include "exec/reduction/kernels.h"
@@ -36,10 +34,8 @@ uint64_t sum_integers(const std::byte* first, uint64_t count, ElementType type) 
 
 template <class T>
 T add(T left, T right, bool saturates) {
-    constexpr float kLargestHalf = 65504;
     const float sum = static_cast<float>(left) + static_cast<float>(right);
-    if (!saturates) return sum;
-    return std::isnan(sum) ? 0 : std::clamp(sum, -kLargestHalf, kLargestHalf);
+    return saturates ? saturated_half(sum) : sum;
 }
 
 // Joins the sums of repeats as they come. For a tree it keeps one subtotal for each set bit of their number.

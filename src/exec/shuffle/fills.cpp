@@ -5,6 +5,7 @@
 #include "ascrig/float16.h"
 #include "exec/shuffle/shuffle.h"
 #include "isa/footprints.h"
+#include "isa/shuffles.h"
 
 namespace ascrig::exec {
 namespace {
@@ -42,14 +43,14 @@ void fill_with_element(const Instruction& instruction, const std::byte* element)
                       [&](int64_t offset, uint64_t bytes) { fill(dst.footprint.base + offset, bytes, block); });
 }
 
-// Adding in `Wide` rounds once, or wraps round as T does.
-template <class T, class Wide>
-void count_up(const Instruction& instruction) {
-    const auto first = static_cast<Wide>(load<T>(reinterpret_cast<const std::byte*>(&instruction.scalar)));
-    isa::for_each_span(instruction, [&](uint64_t first_lane, uint64_t count) {
-        std::byte* out = isa::lane_address(instruction.operands[0].footprint, instruction.lanes, first_lane);
+// `number` gives the element of each lane.
+template <class Number>
+void count_up(const Instruction& instruction, Number number) {
+    isa::for_each_span(instruction, [&](uint64_t first, uint64_t count) {
+        std::byte* const out = isa::lane_address(instruction.operands[0].footprint, instruction.lanes, first);
         for (uint64_t index = 0; index < count; ++index) {
-            store(out + index * sizeof(T), static_cast<T>(first + static_cast<int64_t>(first_lane + index)));
+            const auto element = number(static_cast<int64_t>(first + index));
+            store(out + index * sizeof element, element);
         }
     });
 }
@@ -82,12 +83,21 @@ void fill_blocks(const Instruction& instruction) {
 }
 
 void fill_indices(const Instruction& instruction) {
-    switch (instruction.operands[0].type) {
-        case ElementType::float16: return count_up<Float16, double>(instruction);
-        case ElementType::float32: return count_up<float, float>(instruction);
-        default:
-            return with_word(instruction.operands[0].type,
-                             [&]<class Word>(Word) { count_up<Word, uint64_t>(instruction); });
+    const ElementType type = instruction.operands[0].type;
+    const uint64_t bits = instruction.scalar;
+    if (type == ElementType::float16) {
+        const float first = Float16::from_bits(bits);
+        const bool saturates = instruction.details<isa::FillDetails>().saturates;
+        count_up(instruction, [=](int64_t lane) {
+            const double exact = static_cast<double>(first) + lane;
+            return Float16(saturates ? saturated_half(exact) : exact);
+        });
+    } else if (type == ElementType::float32) {
+        count_up(instruction, [first = std::bit_cast<float, uint32_t>(bits)](int64_t lane) { return first + lane; });
+    } else {
+        with_word(type, [&]<class Word>(Word) {
+            count_up(instruction, [=](int64_t lane) { return static_cast<Word>(bits + lane); });
+        });
     }
 }
 
