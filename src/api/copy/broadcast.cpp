@@ -6,7 +6,7 @@
 #include <span>
 
 #include "api/copy/lowering.h"
-#include "api/shuffle_contracts.h"
+#include "api/shuffle/operands.h"
 #include "ascrig/launch.h"
 
 namespace ascrig::api {
