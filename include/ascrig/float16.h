@@ -99,6 +99,7 @@ private:
 };
 
 // Templates, so that `h * 2.0f` has the built-in operator as its only candidate.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define ASCRIG_FLOAT16_OPERATOR(op)                                                              \
     template <int kBits>                                                                         \
     constexpr Float16Format<kBits> operator op(Float16Format<kBits> a, Float16Format<kBits> b) { \
@@ -112,6 +113,7 @@ private:
     void operator op##=(volatile Float16Format<kBits>& a, T b) {                                 \
         a = a op b;                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 ASCRIG_FLOAT16_OPERATOR(+)
 ASCRIG_FLOAT16_OPERATOR(-)

@@ -94,7 +94,7 @@ void expect_scale(Core& core, Op op, Scale needed) {
                                       "SetDeqScale(LocalTensor, VdeqInfo)"};
     const Scale set = core.registers.conversion.scale;
     if (set == needed || !core.is_checked()) return;
-    // InitSocState may have left a factor of 1.
+    // On a device, an earlier kernel may well have left a factor of 1.
     core.flag(Rule::dequant_scale, set == Scale::unset && needed == Scale::factor ? Severity::warning : Severity::error,
               fmt::format("{} takes its scale from {}, but {}", api_name_of(op), kForms[static_cast<unsigned>(needed)],
                           set == Scale::unset ? "that was never called"
@@ -156,6 +156,10 @@ void quantise(Core& core, const VectorArg& dst, const VectorArg& src, bool uses_
               const LaneSpec& spec) {
     const ConversionRegisters& registers = core.registers.conversion;
     const char* api_name = api_name_of(Op::quantise);
+    if (uses_table && registers.table.memory == Memory::none) {
+        core.stop(Rule::dequant_scale, "CastDequant: isVecDeq is true, but SetDeqScale was given no table",
+                  "call SetDeqScale(LocalTensor, VdeqInfo) first, or pass false for isVecDeq");
+    }
     expect_scale(core, Op::quantise, uses_table ? Scale::table : Scale::quantiser);
     const bool is_signed = std::bit_cast<isa::Quantiser>(registers.dequantisation).is_signed;
     if (!uses_table && registers.scale == Scale::quantiser && is_signed != (dst.type == ElementType::int8)) {
@@ -171,7 +175,6 @@ void quantise(Core& core, const VectorArg& dst, const VectorArg& src, bool uses_
     instruction.add("dst", *dst.tensor, dst.type, Role::write, 0).late = true;
     add_lane_operand(core, instruction, "src", spec, src, Role::read);
     if (uses_table) {
-        require_memory(core, api_name, "SetDeqScale's vdeq", registers.table, Memory::ub);
         instruction.add("vdeq", registers.table, ElementType::uint64, Role::read,
                         isa::Quantiser::kTableEntries * sizeof(isa::Quantiser));
     }

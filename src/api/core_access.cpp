@@ -75,7 +75,20 @@ void note_unsized_tensor(const TensorRef& tensor) {
               {{core.site(), "size read"}, {tensor.lease, "set without a size"}}});
 }
 
-void reset_core_state() { current_core().registers = {}; }
+// CTRL[48] is never reset, and the older chip leaves all of CTRL and DEQSCALE alone.
+void reset_core_state() {
+    using machine::ConversionRegisters;
+    Core& core = current_core();
+    ConversionRegisters conversion = core.registers.conversion;
+    if (core.architecture().has_register_api) {
+        const uint64_t kept = conversion.control & ConversionRegisters::kFloatsOverflow;
+        conversion = {};
+        conversion.scale = ConversionRegisters::Scale::factor;
+        conversion.control = kept | ConversionRegisters::kModesAreGlobal;
+    }
+    core.registers = {};
+    core.registers.conversion = conversion;
+}
 
 int64_t system_cycle() {
     static const auto start = std::chrono::steady_clock::now();

@@ -5,8 +5,11 @@
 namespace ascrig::exec {
 
 void resolve(Instruction& instruction, OffsetLists& lists) {
-    if (isa::describe(instruction.op).family == isa::Family::reduction) return resolve_reduction(instruction, lists);
-    resolve_shuffle(instruction, lists);
+    switch (isa::describe(instruction.op).family) {
+        case isa::Family::conversion: return resolve_conversion(instruction, lists);
+        case isa::Family::reduction: return resolve_reduction(instruction, lists);
+        default: return resolve_shuffle(instruction, lists);
+    }
 }
 
 void execute(const Instruction& instruction) {

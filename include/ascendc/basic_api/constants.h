@@ -9,12 +9,16 @@ namespace AscendC {
 
 inline constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 inline constexpr uint16_t ONE_BLK_SIZE = ascrig::kBlockBytes;
-inline constexpr uint32_t ONE_BLOCK_SIZE = ascrig::kBlockBytes;
 inline constexpr uint8_t ONE_BLK_FLOAT_NUM = ascrig::kBlockBytes / sizeof(float);
 inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = ascrig::kRepeatBytes;
 inline constexpr uint8_t ONE_REPEAT_FLOAT_SIZE = ascrig::kRepeatBytes / sizeof(float);
 inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = ascrig::kBlocksPerRepeat / 2;
 inline constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = ascrig::kBlocksPerRepeat / 4;
+
+// Kernels for the 910B may define this name for themselves.
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ != 2201
+inline constexpr uint32_t ONE_BLOCK_SIZE = ascrig::kBlockBytes;
+#endif
 
 inline constexpr uint32_t VECTOR_REG_WIDTH = ascrig::kRepeatBytes;
 inline constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascrig/api/conversion.h"
+#include "basic_api/vector_params.h"
 
 namespace AscendC {
 namespace detail {
@@ -43,5 +44,16 @@ template <SaturationMode mode>
 void SetSaturationFlag(bool enableSat) {
     ascrig::api::set_saturation(mode == SaturationMode::FLOAT, enableSat);
 }
+
+// The vendor's own helpers, as far as its documents show them in use.
+struct AscendCUtils {
+    static void SetOverflow(uint64_t ctrlValue) { SetCtrlSpr<48, 48>(ctrlValue != 0 ? 1 : 0); }
+
+    template <class T, bool isSetMask = true, class... Mask>
+    static void SetMask([[maybe_unused]] Mask... mask) {
+        if constexpr (isSetMask) SetVectorMask<T>(mask...);
+    }
+    static void ResetMask() { AscendC::ResetMask(); }
+};
 
 }  // namespace AscendC

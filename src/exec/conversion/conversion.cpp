@@ -201,10 +201,8 @@ void resolve_conversion(Instruction& instruction, OffsetLists& lists) {
         offsets.push_back(std::min<uint64_t>(offset, UINT32_MAX));
     });
     Footprint& written = instruction.operands[0].footprint;
-    written.layout = Layout::listed;
     written.run = 1;
-    written.offsets = offsets.data();
-    written.offset_count = offsets.size();
+    set_listed(written, offsets);
 }
 
 void execute_conversion(const Instruction& instruction) {

@@ -42,23 +42,34 @@ HWY_INLINE Floats to_whole(Floats values, Rounding rounding) {
     return hn::IfThenElse(hn::And(hn::Gt(fraction, hn::Zero(d)), hn::Eq(halved, hn::Trunc(halved))), outer, inner);
 }
 
-// The value that a 16-bit float T holds after rounding in a given direction, or one beyond T's range.
-template <class T>
-HWY_INLINE Floats to_precision_of(Floats values, Rounding rounding) {
+// These two round a finite value in a given direction, to one that the 16-bit type holds or one beyond its range.
+
+HWY_INLINE Floats to_half_precision(Floats values, Rounding rounding) {
     const Floats infinity = hn::Set(d, kInfinity);
-    const Floats largest = saturated_to<T>(d, infinity);
+    const Floats largest = saturated_to<Float16>(d, infinity);
     const bool inwards = rounding == Rounding::toward_zero || rounding == Rounding::odd;
     const Floats least = hn::Neg(inwards || rounding == Rounding::up ? largest : infinity);
     const Floats most = inwards || rounding == Rounding::down ? largest : infinity;
     const Floats limited = hn::Min(hn::Max(values, least), most);
+    // The distance between neighbouring halves is a power of two, so scaling by it is exact.
+    const Floats step = hn::Mul(hn::Max(hn::And(limited, infinity), hn::Set(d, 0x1p-14F)), hn::Set(d, 0x1p-10F));
+    const Floats inverse = hn::BitCast(d, hn::Sub(hn::Set(di, 254 << 23), hn::BitCast(di, step)));
+    return hn::CopySign(hn::Mul(to_whole(hn::Mul(limited, inverse), rounding), step), values);
+}
 
-    // The leading bit's value, then the significand as a whole number and a fraction. All of it is exact.
-    constexpr bool kIsHalf = std::is_same_v<T, Float16>;
-    const Floats leading = hn::Max(hn::And(limited, infinity), hn::Set(d, kIsHalf ? 0x1p-14F : 0x1p-126F));
-    const Floats scaled = hn::Mul(hn::Div(limited, leading), hn::Set(d, kIsHalf ? 0x1p10F : 0x1p7F));
-    const Floats rounded =
-        hn::Mul(hn::Mul(to_whole(scaled, rounding), hn::Set(d, kIsHalf ? 0x1p-10F : 0x1p-7F)), leading);
-    return hn::IfThenElse(hn::Lt(hn::Abs(values), infinity), rounded, values);
+HWY_INLINE Floats to_bfloat16_precision(Floats values, Rounding rounding) {
+    const auto bits = hn::BitCast(di, values);
+    const auto lost = hn::Set(di, 0xffff);
+    auto sum = bits;
+    switch (rounding) {
+        case Rounding::down: sum = hn::Add(bits, hn::And(hn::BroadcastSignBit(bits), lost)); break;
+        case Rounding::up: sum = hn::Add(bits, hn::AndNot(hn::BroadcastSignBit(bits), lost)); break;
+        case Rounding::nearest_away: sum = hn::Add(bits, hn::Set(di, 0x8000)); break;
+        case Rounding::toward_zero: break;
+        case Rounding::odd: sum = hn::Or(bits, hn::Add(hn::And(bits, lost), lost)); break;
+        default: return values;  // storing it rounds to nearest
+    }
+    return hn::BitCast(d, hn::AndNot(lost, sum));
 }
 
 template <class T>
@@ -88,8 +99,11 @@ void narrow_to_float16(const Conversion& conversion, void* to, const void* from,
         return;
     }
     for (size_t lane = 0; lane < count; lane += kLanes) {
-        const Floats values = hn::LoadU(d, in + lane);
-        store_rounded(to_precision_of<T>(saturates ? saturated_to<T>(d, values) : values, rounding), d, out + lane);
+        Floats values = hn::LoadU(d, in + lane);
+        if (saturates) values = saturated_to<T>(d, values);
+        const Floats rounded =
+            std::is_same_v<T, Float16> ? to_half_precision(values, rounding) : to_bfloat16_precision(values, rounding);
+        store_rounded(hn::IfThenElse(hn::Lt(hn::Abs(values), hn::Set(d, kInfinity)), rounded, values), d, out + lane);
     }
 }
 
@@ -137,6 +151,7 @@ Step step_to_float(ElementType from) {
 }
 
 Step step_from_float(const Conversion& conversion) {
+    if (conversion.rounding == Rounding::hybrid) return nullptr;
     if (conversion.to == ElementType::float16) return narrow_to_float16<Float16>;
     if (conversion.to == ElementType::bfloat16) return narrow_to_float16<BFloat16>;
     if (conversion.to == ElementType::float32) return round_floats;
