@@ -167,7 +167,7 @@ bool Machine::report_interruption(report::Rule rule, std::string_view what, cons
     std::string message(what);
     if (address != nullptr) message += ", " + core->describe_address(address);
     state_->flush_unfinished_launch(*core);
-    Draft draft(rule, std::move(message), "", {{interrupted_site(context), "here"}});
+    Draft draft(rule, std::move(message), "", {{InterruptedStack(context).site(), "here"}});
     state_->findings().add({Occurrence{std::move(draft), {core->name()}, 1, true}}, core->kernel().name);
     return true;
 }
@@ -175,7 +175,5 @@ bool Machine::report_interruption(report::Rule rule, std::string_view what, cons
 unsigned Machine::signal_running_cores(int signal) { return state_->signal_running_cores(signal); }
 
 report::Report Machine::report() const { return state_->findings().report(); }
-
-report::Location interrupted_location(const void* context) { return {"here", source_lines(interrupted_site(context))}; }
 
 }  // namespace ascrig::machine

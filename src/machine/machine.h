@@ -120,7 +120,4 @@ private:
 // Called off a core by not_modelled, and by a kernel API or a kernel that host code calls. It must not return.
 void set_host_stop_handler(void (*handler)(report::Rule rule, std::string message));
 
-// The user's lines at which a signal handler's context was interrupted, for a crash outside any kernel.
-report::Location interrupted_location(const void* context);
-
 }  // namespace ascrig::machine

@@ -13,8 +13,6 @@
 namespace ascrig::machine {
 namespace {
 
-constexpr int kDeepestUnwind = 64;
-
 struct SiteTable {
     struct Site {
         const std::vector<uintptr_t>* return_addresses;
@@ -33,9 +31,7 @@ SiteTable& table() {
     return *instance;
 }
 
-std::vector<uintptr_t> unwind() {
-    void* frames[kDeepestUnwind];
-    const int count = backtrace(frames, kDeepestUnwind);
+std::vector<uintptr_t> to_addresses(void* const* frames, int count) {
     std::vector<uintptr_t> addresses(count);
     std::transform(frames, frames + count, addresses.begin(),
                    [](void* frame) { return reinterpret_cast<uintptr_t>(frame); });
@@ -65,15 +61,24 @@ SiteId site_of_return_address(const void* return_address) {
     return return_address == nullptr ? 0 : intern_site({reinterpret_cast<uintptr_t>(return_address)});
 }
 
-SiteId host_site() { return intern_site(unwind()); }
+SiteId host_site() {
+    void* frames[kDeepestUnwind];
+    return intern_site(to_addresses(frames, backtrace(frames, kDeepestUnwind)));
+}
 
-SiteId interrupted_site(const void* context) {
-    std::vector<uintptr_t> addresses = unwind();
-    const uintptr_t interrupted = interrupted_address(context);
-    addresses.erase(addresses.begin(), std::ranges::find(addresses, interrupted));
-    if (addresses.empty()) addresses.push_back(interrupted);
+InterruptedStack::InterruptedStack(const void* context) {
+    std::array<void*, kDeepestUnwind> all{};
+    void** const end = all.data() + backtrace(all.data(), kDeepestUnwind);
+    frames_[0] = reinterpret_cast<void*>(interrupted_address(context));
+    void** const first = std::find(all.data(), end, frames_[0]);
+    std::copy(first, end, frames_.begin());
+    count_ = std::max(1, static_cast<int>(end - first));
+}
+
+SiteId InterruptedStack::site() const {
+    std::vector<uintptr_t> addresses = to_addresses(frames_.data(), count_);
     // Every other address is a return address, which is looked up one byte earlier.
-    ++addresses.front();
+    if (!addresses.empty()) ++addresses.front();
     return intern_site(std::move(addresses));
 }
 

@@ -11,13 +11,27 @@
 
 namespace ascrig::machine {
 
+inline constexpr int kDeepestUnwind = 64;
+
 SiteId intern_site(std::vector<uintptr_t> return_addresses);
 SiteId site_of_return_address(const void* return_address);
 
 // By unwinding, which takes microseconds but needs no frame pointers.
 SiteId host_site();
-// The same from a signal handler, starting at the instruction that was interrupted.
-SiteId interrupted_site(const void* context);
+
+// The same from a signal handler, starting at the instruction that was interrupted. Only `site` allocates.
+class InterruptedStack {
+public:
+    InterruptedStack() = default;
+    explicit InterruptedStack(const void* context);
+
+    const void* instruction() const { return frames_[0]; }
+    SiteId site() const;
+
+private:
+    std::array<void*, kDeepestUnwind> frames_{};
+    int count_ = 0;
+};
 
 // The user's lines of a site, innermost first: frames of ascrig and of system headers are left out.
 std::vector<report::SourceLine> source_lines(SiteId site);

@@ -34,6 +34,7 @@ struct Ending {
     std::set<std::pair<report::Rule, std::string>> announced;
 
     std::atomic<pid_t> ending_thread{0};
+    std::atomic<const char*> guarded_cause{""};
     std::atomic<Verdict> guarded_verdict{Verdict::failed};
 
     bool writes_report() const { return !report_path.empty() && reporting_process == getpid(); }
@@ -53,17 +54,20 @@ void write_all(int descriptor, std::string_view text) {
     }
 }
 
-// Not fflush(nullptr), which waits for a thread that is reading stdin.
-void flush_program_output() {
-    std::cout.flush();
-    std::fflush(stdout);
-    std::fflush(stderr);
-}
-
 void print_error(std::string_view message) {
     write_all(STDERR_FILENO, "ascrig: error: ");
     write_all(STDERR_FILENO, message);
     write_all(STDERR_FILENO, "\n");
+}
+
+void set_alarm(void (*handler)(int)) {
+    struct sigaction action {};
+    action.sa_handler = handler;
+    action.sa_flags = SA_ONSTACK;
+    sigaction(SIGALRM, &action, nullptr);
+    sigaddset(&action.sa_mask, SIGALRM);
+    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
+    alarm(kGuardSeconds);
 }
 
 // Two faults may share their message, but not their lines too.
@@ -115,38 +119,35 @@ void claim_ending() {
     for (;;) pause();
 }
 
-void guard_ending(Verdict verdict) {
+void guard_ending(Verdict verdict, const char* cause) {
+    ending().guarded_cause = cause;
     ending().guarded_verdict = verdict;
-    struct sigaction action {};
-    action.sa_handler = [](int) { give_up(); };
-    action.sa_flags = SA_ONSTACK;
-    sigaction(SIGALRM, &action, nullptr);
-    sigaddset(&action.sa_mask, SIGALRM);
-    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
-    alarm(kGuardSeconds);
+    set_alarm([](int) { give_up(); });
 }
 
 void give_up() {
     const Ending& state = ending();
     const Verdict verdict = state.guarded_verdict;
     // Even these writes may block, on a full pipe. The next alarm then kills the process.
-    struct sigaction fatal {};
-    sigaction(SIGALRM, &fatal, nullptr);
-    sigaddset(&fatal.sa_mask, SIGALRM);
-    pthread_sigmask(SIG_UNBLOCK, &fatal.sa_mask, nullptr);
-    alarm(kGuardSeconds);
+    set_alarm(SIG_DFL);
 
     if (state.writes_report()) {
         const int file = open(state.report_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
         if (file >= 0) write_all(file, state.bare_reports[static_cast<size_t>(verdict)]);
     }
-    print_error(verdict == Verdict::timeout ? "--timeout ran out" : "the program was stopped");
+    print_error(state.guarded_cause.load());
     print_error(kGaveUp);
     _exit(static_cast<int>(verdict));
 }
 
+// Not fflush(nullptr), which waits for a thread that is reading stdin.
+void flush_program_output() {
+    std::cout.flush();
+    std::fflush(stdout);
+    std::fflush(stderr);
+}
+
 Verdict conclude(Verdict otherwise, const std::string& message) {
-    flush_program_output();
     const machine::Machine* machine = judged_machine();
     report::Report report = machine != nullptr ? machine->report() : report::Report{};
     for (const report::Finding& finding : report.findings) announce(finding);

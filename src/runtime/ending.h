@@ -22,9 +22,12 @@ void announce(const report::Finding& finding);
 void claim_ending();
 
 // For an ending that may find locks held or the heap broken. If it hangs, or crashes and calls give_up, the process
-// ends with `verdict` and a report that has no findings. Both are safe in a signal handler.
-void guard_ending(Verdict verdict);
+// prints `cause` and ends with `verdict` and a bare report. Both are safe in a signal handler.
+void guard_ending(Verdict verdict, const char* cause);
 [[noreturn]] void give_up();
+
+// Must come before conclude, on a thread that can take the streams' locks.
+void flush_program_output();
 
 // Prints what is left to print, writes the report and returns the verdict: `otherwise`, unless the findings outrank it.
 // `message` is the cause of `otherwise`, if the user has not been told it.

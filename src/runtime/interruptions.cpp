@@ -1,10 +1,17 @@
+// An interrupted thread may be inside malloc, with the heap locked. So a handler that could be only takes down its
+// stack, and leaves the rest to the watchdog thread, whose allocations come from an arena of its own.
 #include "runtime/interruptions.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <exception>
@@ -12,15 +19,18 @@
 #include <thread>
 
 #include "ascrig/api/core_access.h"
+#include "machine/sites.h"
 #include "runtime/ending.h"
 
 namespace ascrig::runtime {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 constexpr size_t kSignalStackBytes = 1 << 20;
 constexpr auto kAnswerTime = 5s;
+constexpr int kCoreInquiries = 200;
 
 struct FatalSignal {
     int number;
@@ -35,6 +45,35 @@ constexpr FatalSignal kFatalSignals[] = {
     {SIGABRT, "an abort (SIGABRT)"},
 };
 
+// What the watchdog shares with the signal handlers.
+struct Watchdog {
+    pid_t process = getpid();
+    sem_t crashed{};
+    machine::InterruptedStack host_stack;
+
+    std::string timeout_text;
+    std::atomic<bool> insists{false};
+    std::atomic<bool> found_core{false};
+    std::atomic<unsigned> answers{0};
+
+    bool await(unsigned expected) {
+        const auto deadline = Clock::now() + kAnswerTime;
+        while (answers < expected && Clock::now() < deadline) std::this_thread::sleep_for(100us);
+        return answers.exchange(0) >= expected;
+    }
+};
+Watchdog* watchdog = nullptr;
+
+struct Crash {
+    int signal = 0;
+    std::exception_ptr uncaught;
+    machine::InterruptedStack stack;
+};
+// Never destroyed: the last destructors may crash too.
+Crash& crash = *new Crash;
+
+bool has_watchdog() { return watchdog != nullptr && watchdog->process == getpid(); }
+
 void install(int signal, void (*handler)(int, siginfo_t*, void*)) {
     struct sigaction action {};
     action.sa_sigaction = handler;
@@ -43,97 +82,137 @@ void install(int signal, void (*handler)(int, siginfo_t*, void*)) {
 }
 
 // " at main.cpp:12, called from main.cpp:40", or nothing without debug information.
-std::string place_of(const report::Location& location) {
+std::string place_of(const machine::InterruptedStack& stack) {
     std::string text;
-    for (const report::SourceLine& line : location.stack) {
+    for (const report::SourceLine& line : machine::source_lines(stack.site())) {
         text += fmt::format("{} {}:{}", text.empty() ? " at" : ", called from", line.file, line.line);
     }
     return text;
 }
 
-std::string describe_crash(int signal) {
-    if (const std::exception_ptr uncaught = signal == SIGABRT ? std::current_exception() : nullptr) {
-        try {
-            std::rethrow_exception(uncaught);
-        } catch (const std::exception& exception) {
-            return fmt::format("an uncaught exception ({})", exception.what());
-        } catch (...) {
-            return "an uncaught exception";
-        }
+const char* describe_signal(int signal) {
+    return std::ranges::find(kFatalSignals, signal, &FatalSignal::number)->description;
+}
+
+std::string describe_crash() {
+    if (!crash.uncaught) return describe_signal(crash.signal);
+    try {
+        std::rethrow_exception(crash.uncaught);
+    } catch (const std::exception& exception) {
+        return fmt::format("an uncaught exception ({})", exception.what());
+    } catch (...) {
+        return "an uncaught exception";
     }
-    for (const FatalSignal& fatal : kFatalSignals) {
-        if (fatal.number == signal) return fatal.description;
-    }
-    return "a signal";
+}
+
+// Returns only if the crash alone is the verdict.
+void conclude_host_crash() {
+    const Verdict verdict =
+        conclude(Verdict::failed, "the host program crashed with " + describe_crash() + place_of(crash.stack));
+    if (verdict != Verdict::failed) _exit(static_cast<int>(verdict));
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
-    static std::atomic<bool> crashed{false};
     claim_ending();
-    if (crashed.exchange(true)) give_up();
-    guard_ending(api::on_core() ? Verdict::findings : Verdict::failed);
+    if (crash.signal != 0) give_up();
+    crash.signal = signal;
+    machine::Machine* machine = api::on_core() ? judged_machine() : nullptr;
+    guard_ending(machine != nullptr ? Verdict::findings : Verdict::failed, describe_signal(signal));
+    flush_program_output();
+    if (signal == SIGABRT) crash.uncaught = std::current_exception();
 
-    const std::string what = describe_crash(signal);
     const bool touched_memory = (signal == SIGSEGV || signal == SIGBUS) && info->si_code > 0;
-    machine::Machine* machine = judged_machine();
-    std::string message;
-    if (machine == nullptr ||
-        !machine->report_interruption(report::Rule::crash, what, context, touched_memory ? info->si_addr : nullptr)) {
-        message = "the host program crashed with " + what + place_of(machine::interrupted_location(context));
+    const void* address = touched_memory ? info->si_addr : nullptr;
+    if (machine != nullptr && machine->report_interruption(report::Rule::crash, describe_crash(), context, address)) {
+        _exit(static_cast<int>(conclude(Verdict::findings)));
     }
-    const Verdict verdict = conclude(Verdict::failed, message);
-    if (verdict == Verdict::failed) {
-        // It dies as it would have by itself, with a core dump if those are on.
-        std::signal(signal, SIG_DFL);
-        std::raise(signal);
+
+    crash.stack = machine::InterruptedStack(context);
+    if (has_watchdog()) {
+        sem_post(&watchdog->crashed);
+        while (watchdog->answers == 0) std::this_thread::sleep_for(1ms);
+    } else {
+        conclude_host_crash();
     }
-    _exit(static_cast<int>(verdict));
+    // It dies as it would have by itself, with a core dump if those are on.
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    _exit(static_cast<int>(Verdict::failed));
 }
 
-// What the watchdog asks of the threads that it interrupts, and their answers.
-struct Inquiry {
-    std::string what;
-    std::atomic<unsigned> answers{0};
-    std::atomic<bool> found_core{false};
-    std::atomic<const std::string*> host_place{nullptr};
-};
-Inquiry* inquiry = nullptr;
-
-// It returns, so that its thread gives up any lock that the report needs.
-void on_inquiry(int /*signal*/, siginfo_t* /*info*/, void* context) {
-    const int interrupted_errno = errno;
-    machine::Machine* machine = judged_machine();
-    if (machine != nullptr && machine->report_interruption(report::Rule::timeout, inquiry->what, context, nullptr)) {
-        inquiry->found_core = true;
-    } else if (gettid() == getpid()) {
-        inquiry->host_place = new std::string(place_of(machine::interrupted_location(context)));
-    }
-    ++inquiry->answers;
-    errno = interrupted_errno;
+bool is_in_c_library(const void* instruction) {
+    Dl_info interrupted{};
+    Dl_info library{};
+    return dladdr(instruction, &interrupted) != 0 &&
+           dladdr(reinterpret_cast<void*>(&gnu_get_libc_version), &library) != 0 &&
+           interrupted.dli_fbase == library.dli_fbase;
 }
 
-void await_answers(unsigned expected) {
-    const auto deadline = std::chrono::steady_clock::now() + kAnswerTime;
-    while (inquiry->answers < expected && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
-    inquiry->answers = 0;
+// Only its own thread can report a core, and that allocates: so it passes, if it may, until it is out of malloc's way.
+void answer_for_core(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    const bool may_allocate = watchdog->insists || !is_in_c_library(machine::InterruptedStack(context).instruction());
+    if (may_allocate &&
+        judged_machine()->report_interruption(report::Rule::timeout, watchdog->timeout_text, context, nullptr)) {
+        watchdog->found_core = true;
+    }
+    ++watchdog->answers;
+}
+
+void answer_for_host(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    watchdog->host_stack = machine::InterruptedStack(context);
+    ++watchdog->answers;
+}
+
+// It asks many times, also because cores that take turns leave moments in which none is running.
+bool report_running_cores(machine::Machine& machine) {
+    install(SIGRTMIN, answer_for_core);
+    for (int attempt = 0; attempt < kCoreInquiries && !watchdog->found_core; ++attempt) {
+        watchdog->insists = attempt >= kCoreInquiries * 9 / 10;
+        std::this_thread::sleep_for(100us);
+        if (!watchdog->await(machine.signal_running_cores(SIGRTMIN))) break;
+    }
+    return watchdog->found_core;
+}
+
+std::string place_of_main_thread() {
+    install(SIGRTMIN + 1, answer_for_host);
+    const bool answered = tgkill(getpid(), getpid(), SIGRTMIN + 1) == 0 && watchdog->await(1);
+    return answered ? place_of(watchdog->host_stack) : "";
 }
 
 [[noreturn]] void time_out(double seconds) {
     claim_ending();
-    guard_ending(Verdict::timeout);
-    inquiry = new Inquiry;
-    inquiry->what = fmt::format("still running when --timeout ran out after {} s", seconds);
-    const int signal = SIGRTMIN;
-    install(signal, on_inquiry);
-
-    if (machine::Machine* machine = judged_machine()) await_answers(machine->signal_running_cores(signal));
+    guard_ending(Verdict::timeout, "--timeout ran out");
+    flush_program_output();
+    watchdog->timeout_text = fmt::format("still running when --timeout ran out after {} s", seconds);
+    machine::Machine* machine = judged_machine();
     std::string message;
-    if (!inquiry->found_core) {
-        if (tgkill(getpid(), getpid(), signal) == 0) await_answers(1);
-        const std::string* place = inquiry->host_place;
-        message = "the host program was " + inquiry->what + (place != nullptr ? *place : "");
+    if (machine == nullptr || !report_running_cores(*machine)) {
+        message = "the host program was " + watchdog->timeout_text + place_of_main_thread();
     }
     _exit(static_cast<int>(conclude(Verdict::timeout, message)));
+}
+
+// True if the host crashes first.
+bool await_crash(Clock::time_point start, double seconds) {
+    const auto end = std::chrono::duration_cast<std::chrono::nanoseconds>(start.time_since_epoch() + seconds * 1s);
+    const timespec deadline{end / 1s, (end % 1s).count()};
+    for (;;) {
+        sem_t* crashed = &watchdog->crashed;
+        if ((seconds == 0 ? sem_wait(crashed) : sem_clockwait(crashed, CLOCK_MONOTONIC, &deadline)) == 0) return true;
+        if (errno != EINTR) return false;
+    }
+}
+
+void watch(Clock::time_point start, double seconds) {
+    sigset_t others_signals;
+    sigfillset(&others_signals);
+    for (const FatalSignal& fatal : kFatalSignals) sigdelset(&others_signals, fatal.number);
+    pthread_sigmask(SIG_SETMASK, &others_signals, nullptr);
+
+    if (!await_crash(start, seconds)) time_out(seconds);
+    conclude_host_crash();
+    ++watchdog->answers;
 }
 
 // Without it, a handler has nowhere to run when the thread's own stack has overflowed.
@@ -149,6 +228,8 @@ void provide_signal_stack() {
 }  // namespace
 
 void catch_crashes() {
+    void* frame = nullptr;
+    backtrace(&frame, 1);  // its first call loads a library, which a handler must not do
     provide_signal_stack();
     for (const FatalSignal& fatal : kFatalSignals) {
         struct sigaction current {};
@@ -157,11 +238,11 @@ void catch_crashes() {
     }
 }
 
-void start_watchdog(std::chrono::steady_clock::time_point start, double seconds) {
-    std::thread([=] {
-        std::this_thread::sleep_until(start + std::chrono::duration<double>(seconds));
-        time_out(seconds);
-    }).detach();
+void start_watchdog(Clock::time_point start, double seconds) {
+    if (has_watchdog()) return;
+    watchdog = new Watchdog;
+    sem_init(&watchdog->crashed, 0, 0);
+    std::thread(watch, start, seconds).detach();
 }
 
 }  // namespace ascrig::runtime

@@ -8,7 +8,8 @@ namespace ascrig::runtime {
 // Takes the fatal signals for which the program, or a sanitizer, has no handler of its own.
 void catch_crashes();
 
-// Starts a thread that ends the process once `seconds` have passed since `start`.
+// Starts the thread that reports a crash of host code, and that ends the process `seconds` after `start` unless that
+// is 0. It does nothing if this process has one.
 void start_watchdog(std::chrono::steady_clock::time_point start, double seconds);
 
 }  // namespace ascrig::runtime

@@ -16,7 +16,8 @@ namespace {
 
 [[noreturn]] void end_now(Verdict verdict, const std::string& message) {
     claim_ending();
-    guard_ending(verdict);
+    guard_ending(verdict, message.c_str());
+    flush_program_output();
     _exit(static_cast<int>(conclude(verdict, message)));
 }
 
@@ -27,6 +28,7 @@ void on_host_stop(report::Rule rule, std::string message) {  // NOLINT(performan
 void on_program_exit(int status, void* /*unused*/) {
     if (machine::Machine* machine = judged_machine(); machine != nullptr && !api::on_core()) machine->synchronize_all();
     claim_ending();
+    flush_program_output();
     const Verdict own = (status & 0xff) == 0 ? Verdict::clean : Verdict::failed;
     const Verdict verdict = conclude(own);
     // glibc goes on with the remaining exit handlers, and ends with the latest status.
@@ -45,7 +47,7 @@ public:
         machine::set_host_stop_handler(on_host_stop);
         on_exit(on_program_exit, nullptr);
         catch_crashes();
-        watch_this_process();
+        start_watchdog(start_, options_.timeout_seconds);
     }
 
     void declare(uint32_t architecture) {
@@ -82,7 +84,7 @@ public:
     machine::Machine& machine() {
         std::call_once(machine_made_, [this] {
             set_judged_machine(new machine::Machine(chip(), settings()));
-            watch_this_process();
+            start_watchdog(start_, options_.timeout_seconds);  // a forked process has lost its parent's
         });
         machine::Machine* machine = judged_machine();
         if (machine == nullptr) {
@@ -102,16 +104,8 @@ private:
         return settings;
     }
 
-    // A forked process has lost its parent's watchdog.
-    void watch_this_process() {
-        if (options_.timeout_seconds == 0 || watched_process_ == getpid()) return;
-        watched_process_ = getpid();
-        start_watchdog(start_, options_.timeout_seconds);
-    }
-
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Options options_;
-    pid_t watched_process_ = 0;
     std::once_flag machine_made_;
 
     std::mutex mutex_;
