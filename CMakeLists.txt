@@ -9,6 +9,8 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
+include(cmake/Toolkit.cmake)
 
 if(ASCRIG_TESTS)
     enable_testing()

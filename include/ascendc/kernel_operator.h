@@ -7,6 +7,7 @@
 #include "basic_api/data_copy.h"
 #include "basic_api/debug.h"
 #include "basic_api/elementwise.h"
+#include "basic_api/kernel_tiling.h"
 #include "basic_api/language.h"
 #include "basic_api/number_types.h"
 #include "basic_api/queues.h"

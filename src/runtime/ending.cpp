@@ -13,6 +13,7 @@
 #include <mutex>
 #include <set>
 
+#include "runtime/options.h"
 #include "support/files.h"
 
 namespace ascrig::runtime {
@@ -25,6 +26,8 @@ constexpr std::string_view kGaveUp = "the process was too damaged to say more";
 struct Ending {
     std::string report_path;
     pid_t reporting_process = 0;
+    bool is_supervised = false;
+    report::Report so_far;
     std::array<std::string, kVerdictCount> bare_reports;  // made beforehand, since give_up cannot allocate
 
     std::atomic<machine::Machine*> machine{nullptr};
@@ -79,10 +82,26 @@ std::string identity_of(const report::Finding& finding) {
     return identity;
 }
 
+// No handler runs on _exit or SIGKILL. If this fails, so will the final report, which says why.
+void keep_in_case_of_sudden_end(const report::Finding& finding) try {
+    constexpr size_t kMostKept = 64;
+    report::Report& report = ending().so_far;
+    if (report.findings.size() >= kMostKept && report.verdict != Verdict::clean) return;
+    report.findings.push_back(finding);
+    report.verdict = report::judge(report.findings, Verdict::clean);
+    write_file(ending().report_path, report::to_json(report));
+} catch (const Error&) {
+    ending().is_supervised = false;
+}
+
 }  // namespace
 
-void set_report_path(const std::string& path) {
+void set_report_path(std::string path) {
     if (path.empty()) return;
+    if (path.ends_with(kProcessPlaceholder)) {
+        path.replace(path.size() - kProcessPlaceholder.size(), kProcessPlaceholder.size(), std::to_string(getpid()));
+        ending().is_supervised = true;
+    }
     // Better to learn now than after the run. What exists may be a pipe, which must be opened only once.
     std::error_code problem;
     if (!std::filesystem::exists(path, problem)) const AtomicFile trial(path);
@@ -111,6 +130,7 @@ void announce(const report::Finding& finding) {
     if (!state.announced.emplace(finding.rule, identity_of(finding)).second) return;
     std::fflush(stdout);
     write_all(STDERR_FILENO, report::to_text(finding));
+    if (state.is_supervised && state.writes_report()) keep_in_case_of_sudden_end(finding);
 }
 
 void claim_ending() {

@@ -9,7 +9,7 @@
 namespace ascrig::runtime {
 
 // Where the report goes. A process forked from this one writes none. Throws Error if the file cannot be made.
-void set_report_path(const std::string& path);
+void set_report_path(std::string path);
 
 // The machine whose findings decide the verdict. Null until there is one, and in a process forked after that.
 void set_judged_machine(machine::Machine* machine);

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace CLI {
 class App;
@@ -11,6 +12,8 @@ class App;
 namespace ascrig::runtime {
 
 inline constexpr const char* kOptionsVariable = "ASCRIG_OPTIONS";
+// A report path that ends in this gives each process a report of its own, kept up to date as findings arrive.
+inline constexpr std::string_view kProcessPlaceholder = "{pid}";
 
 struct Options {
     std::string chip;  // empty: the architecture that the program was compiled for, or else 910b

@@ -1,0 +1,62 @@
+#include "jobs/launch/launch.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <charconv>
+#include <memory>
+
+#include "commands.h"
+#include "machine/machine.h"
+
+namespace ascrig::cli {
+namespace {
+
+uint64_t parse_count(const char* option, const std::string& text, uint64_t least = 0, uint64_t most = UINT64_MAX) {
+    uint64_t value = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (problem == std::errc{} && *end == '\0' && value >= least && value <= most) return value;
+    throw Error(fmt::format("{}: \"{}\" is not a number from {} to {}", option, text, least, most));
+}
+
+}  // namespace
+
+void add_launch(CLI::App& app, Invocation& invocation) {
+    CLI::App& command = *app.add_subcommand("launch", "Run a bare kernel on tensors, with no host program");
+    const auto owner = std::make_shared<jobs::LaunchRequest>();
+    jobs::LaunchRequest& request = *owner;
+    jobs::Bindings& bindings = request.bindings;
+    using Text = const std::string&;
+
+    command.add_option("FILE", request.files, "The kernel's source, then any others that it needs")->required();
+    add_repeated(command, "--kernel", "NAME", "Which kernel, if there are several or it is a template: 'add<float,8>'",
+                 [&](Text text) { request.kernel = text; });
+    add_repeated(command, "--blocks", "N", "How many blocks to launch",
+                 [&](Text text) { request.blocks = parse_count("--blocks", text, 1, machine::Machine::kMaxBlocks); });
+    command.get_option("--blocks")->required();
+    add_repeated(command, "--in", "NAME=TENSOR", "An input: x=x.npy, x=x.bin:f16[4,8], or random values, x=f16[4,8]",
+                 [&](Text text) { bindings.inputs.push_back(tensor::parse_spec(text)); });
+    add_repeated(command, "--out", "NAME=TENSOR", "An output: z=z.npy:f16[4,8]; with --in too, it is updated",
+                 [&](Text text) { bindings.outputs.push_back(tensor::parse_spec(text)); });
+    add_repeated(command, "--arg", "NAME=VALUE", "A scalar, n=1024, or a field of a struct, shape.dims=[4,8]",
+                 [&](Text text) { bindings.add_argument(text); });
+    add_repeated(command, "--tiling", "DATA", "STRUCT:field=value,... or a file of the struct's bytes", [&](Text text) {
+        if (bindings.tiling) throw Error("--tiling is given twice: separate its fields with commas");
+        bindings.set_tiling(text);
+    });
+    add_repeated(command, "--tiling-key", "KEY", "What TILING_KEY_IS compares with; by default 0",
+                 [&](Text text) { request.tiling_key = parse_count("--tiling-key", text); });
+    add_repeated(command, "--workspace", "BYTES", "The size of the kernel's own workspace; by default 0",
+                 [&](Text text) { bindings.workspace_bytes = parse_count("--workspace", text); });
+    add_build_options(command, request.build);
+    runtime::add_options(command, invocation.options);
+
+    command.callback([&invocation, owner] {
+        if (!invocation.program_arguments.empty()) throw Error("a kernel takes its arguments from --arg, not after --");
+        owner->options = invocation.options;
+        owner->own_command = invocation.command_line;
+        invocation.job = [owner] { return jobs::launch(*owner); };
+    });
+}
+
+}  // namespace ascrig::cli

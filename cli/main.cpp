@@ -1,0 +1,94 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <filesystem>
+
+#include "commands.h"
+#include "driver/dependencies.h"
+#include "driver/vendor_command.h"
+
+namespace ascrig::cli {
+namespace {
+
+jobs::Job without_report(const std::function<void()>& action) {
+    return [action] {
+        action();
+        return report::Report{};
+    };
+}
+
+void add_commands(CLI::App& app, Invocation& invocation) {
+    add_run(app, invocation);
+    add_launch(app, invocation);
+    const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
+        app.add_subcommand(name, help)->callback([&invocation, action] {
+            invocation.options.report_path.clear();
+            invocation.job = without_report(action);
+        });
+    };
+    add_plain("env", "Print what a shell needs to build the vendor's projects: eval \"$(ascrig env)\"",
+              print_environment);
+    add_plain("chips", "List the chips that are modelled", print_chips);
+    app.add_subcommand("cc", "Compile and link, with the vendor compiler's command line");
+}
+
+// Even a command line that cannot be parsed gets its report.
+std::string report_path_in(const Words& arguments, const std::string& otherwise) {
+    const Words paths = driver::values_of(arguments, "--report");
+    if (paths.empty()) return otherwise;
+    return paths.back().starts_with('=') ? paths.back().substr(1) : paths.back();
+}
+
+void parse(Words arguments, Invocation& invocation) {
+    CLI::App app("Runs and checks Ascend C kernels on this machine, with no NPU and no CANN.", "ascrig");
+    app.set_version_flag("--version", "ascrig " ASCRIG_VERSION);
+    app.require_subcommand(0, 1);
+    add_commands(app, invocation);
+    for (std::string& argument : arguments) {
+        if (argument.starts_with("-std=")) argument.insert(0, "-");
+    }
+    std::ranges::reverse(arguments);  // as CLI11 takes them
+    try {
+        app.parse(arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        invocation.options.report_path.clear();
+        invocation.job = without_report([] {});
+    } catch (const CLI::ParseError& problem) {
+        const std::vector<CLI::App*> chosen = app.get_subcommands();
+        throw Error(std::string(problem.what()) + "; see `ascrig " +
+                    (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
+    }
+    if (!invocation.job) throw Error("a command is needed\n" + app.help());
+}
+
+int compile(const Words& arguments) {
+    return jobs::conclude(without_report([&] { driver::run_vendor_command(driver::parse_vendor_command(arguments)); }));
+}
+
+int run_command(const Words& command_line) {
+    const Words arguments(command_line.begin() + 1, command_line.end());
+    if (std::filesystem::path(command_line[0]).filename() == "bisheng") return compile(arguments);
+    if (!arguments.empty() && arguments[0] == "cc") return compile({arguments.begin() + 1, arguments.end()});
+
+    Invocation invocation;
+    invocation.command_line = command_line;
+    const auto separator = std::ranges::find(arguments, "--");
+    const Words own(arguments.begin(), separator);
+    if (separator != arguments.end()) invocation.program_arguments.assign(separator + 1, arguments.end());
+    try {
+        invocation.options = runtime::from_environment();
+        parse(own, invocation);
+    } catch (const Error& error) {
+        invocation.options.report_path = report_path_in(own, invocation.options.report_path);
+        invocation.job = [error]() -> report::Report { throw error; };
+    }
+    return jobs::conclude(invocation.job, invocation.options.report_path);
+}
+
+}  // namespace
+}  // namespace ascrig::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory can escape
+int main(int count, char** arguments) { return ascrig::cli::run_command({arguments, arguments + count}); }

@@ -1,0 +1,68 @@
+# Lays out, in the build tree, everything that `ascrig` needs beside itself, and installs the same.
+#   include/{ascrig,ascendc}   the headers
+#   lib/cmake/ASC              find_package(ASC)
+#   lib/ascrig/aliases         the vendor's other names for kernel_operator.h
+#   lib/ascrig/cann            links that have the shape of a CANN installation: ASCEND_HOME_PATH
+
+set(aliases ${PROJECT_BINARY_DIR}/lib/ascrig/aliases)
+set(toolkit ${PROJECT_BINARY_DIR}/lib/ascrig/cann)
+
+# Links are relative, so that an installed tree can be moved.
+function(link_in_tree link target)
+    get_filename_component(folder ${link} DIRECTORY)
+    file(MAKE_DIRECTORY ${folder})
+    file(RELATIVE_PATH relative ${folder} ${target})
+    file(CREATE_LINK ${relative} ${link} SYMBOLIC)
+endfunction()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+foreach(folder ascrig ascendc)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${folder} ${PROJECT_BINARY_DIR}/include/${folder} SYMBOLIC)
+endforeach()
+
+file(GLOB package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/ASC/*)
+foreach(file ${package})
+    get_filename_component(name ${file} NAME)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/lib/cmake/ASC/${name} COPYONLY)
+endforeach()
+
+# The vendor splits its basic API over these headers, and has each both with and without "basic_api/".
+set(alias_names kernel_basic_intf kernel_common kernel_log kernel_macros kernel_operator_intf kernel_prof_trace_intf
+    kernel_tensor kernel_tpipe kernel_type kernel_utils kernel_vec_intf)
+foreach(part binary brcb data_copy gather transpose unary)
+    list(APPEND alias_names kernel_struct_${part})
+endforeach()
+foreach(part atomic block_sync cache common data_copy determine_compute_sync dump_tensor limits scalar set_atomic
+        sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex
+        vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar vec_transpose
+        vec_unary vec_vconv)
+    list(APPEND alias_names kernel_operator_${part}_intf)
+endforeach()
+foreach(name ${alias_names})
+    foreach(folder . basic_api)
+        file(CONFIGURE OUTPUT ${aliases}/${folder}/${name}.h CONTENT "#include <kernel_operator.h>\n")
+    endforeach()
+endforeach()
+
+file(REMOVE_RECURSE ${toolkit})
+configure_file(${PROJECT_SOURCE_DIR}/cmake/set_env.sh ${toolkit}/set_env.sh COPYONLY)
+link_in_tree(${toolkit}/cmake ${PROJECT_BINARY_DIR}/lib/cmake/ASC)
+foreach(program bin/ascrig bin/bisheng ccec_compiler/bin/bisheng)
+    link_in_tree(${toolkit}/${program} ${PROJECT_BINARY_DIR}/bin/ascrig)
+endforeach()
+foreach(library ascrig acl_rt ascend_dump ascendc_runtime ascendcl c_sec error_manager graph_base mmpa msprofiler
+        nnopbase npu_drv platform profapi register runtime runtime_camodel tiling_api unified_dlog)
+    link_in_tree(${toolkit}/lib64/lib${library}.so ${PROJECT_BINARY_DIR}/lib/libascrig.so)
+endforeach()
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/ascendc
+    ${PROJECT_SOURCE_DIR}/include/ascendc/*)
+foreach(name ${headers})
+    link_in_tree(${toolkit}/include/${name} ${PROJECT_BINARY_DIR}/include/ascendc/${name})
+endforeach()
+link_in_tree(${toolkit}/include/ascrig ${PROJECT_BINARY_DIR}/include/ascrig)
+foreach(folder bin ccec_compiler include lib64)
+    link_in_tree(${toolkit}/${CMAKE_SYSTEM_PROCESSOR}-linux/${folder} ${toolkit}/${folder})
+endforeach()
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ascrig ${PROJECT_BINARY_DIR}/lib/cmake DESTINATION lib)

@@ -1,0 +1,138 @@
+#include "driver/diagnosis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <set>
+
+#include "driver/installation.h"
+#include "driver/tokens.h"
+#include "driver/vendor_names.h"
+#include "support/files.h"
+
+namespace ascrig::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMostFeatures = 8;
+
+// The missing name stands between `before` and `after`.
+struct Complaint {
+    std::string_view before;
+    std::string_view after;
+};
+
+constexpr Complaint kMissingNames[] = {
+    // g++
+    {"'", "' was not declared in this scope"},
+    {"'", "' has not been declared"},
+    {"'", "' is not a member of "},
+    {"'", "' does not name a type"},
+    {"'", "' in namespace '"},
+    {"'", "' is not a namespace-name"},
+    {"there are no arguments to '", "'"},
+    // clang++
+    {"use of undeclared identifier '", "'"},
+    {"unknown type name '", "'"},
+    {"no template named '", "'"},
+    {"no type named '", "'"},
+    {"no member named '", "'"},
+};
+constexpr Complaint kMissingHeaders[] = {{"error: ", ": No such file or directory"}, {"'", "' file not found"}};
+constexpr Complaint kMissingSymbols[] = {
+    {"undefined reference to `", "'"}, {"undefined reference to '", "'"}, {"undefined symbol: ", ""}};
+
+std::string_view subject_of(std::string_view line, std::span<const Complaint> complaints) {
+    for (const auto& [before, after] : complaints) {
+        const bool led_by_quote = before == "'";
+        const size_t start = led_by_quote ? line.rfind(before, line.find(after) - 1) : line.find(before);
+        if (start == line.npos || !contains(line, after)) continue;
+        const std::string_view rest = line.substr(start + before.size());
+        return after.empty() ? rest : rest.substr(0, rest.find(after));
+    }
+    return {};
+}
+
+// From "file:line:column: error: ...".
+report::SourceLine place_of(std::string_view line) {
+    const size_t end = std::min(line.find(": error: "), line.find(": fatal error: "));
+    const size_t column = line.rfind(':', end - 1);
+    const size_t number = column == line.npos ? column : line.rfind(':', column - 1);
+    if (number == line.npos) return {};
+    return {std::string(line.substr(0, number)), std::atoi(line.data() + number + 1), {}};
+}
+
+// A member that the user's own class or namespace lacks is not the vendor's, whatever it is called.
+bool is_in_foreign_scope(std::string_view line) {
+    const bool scoped = contains(line, "member of '") || contains(line, "member named") ||
+                        contains(line, " in namespace '") || contains(line, "' in '");
+    return scoped && !contains(line, "AscendC") && !contains(line, "platform_ascendc") &&
+           !contains(line, "global namespace");
+}
+
+std::optional<std::string> missing_feature(std::string_view line,
+                                           const std::function<bool(std::string_view)>& is_declared) {
+    if (const std::string_view symbol = subject_of(line, kMissingSymbols); !symbol.empty()) {
+        const std::string_view name = symbol.substr(0, symbol.find('('));
+        const std::string_view family = name.starts_with("acl") ? family_of_name(name) : "";
+        return family.empty() ? std::nullopt : std::optional(fmt::format("{} ({})", name, family));
+    }
+    if (!contains(line, " error: ")) return std::nullopt;
+    if (const std::string_view header = subject_of(line, kMissingHeaders); !header.empty()) {
+        const std::string_view family = family_of_header(header);
+        return family.empty() ? std::nullopt : std::optional(fmt::format("the header {} ({})", header, family));
+    }
+    if (is_in_foreign_scope(line)) return std::nullopt;
+    const std::vector<std::string_view> parts = split_at(subject_of(line, kMissingNames), ":");
+    if (parts.empty() || family_of_name(parts.back()).empty() || is_declared(parts.back())) return std::nullopt;
+    return fmt::format("{} ({})", parts.back(), family_of_name(parts.back()));
+}
+
+std::set<std::string, std::less<>> words_in_own_headers() {
+    std::set<std::string, std::less<>> words;
+    for (const auto& entry : fs::recursive_directory_iterator(installation().include / "ascendc")) {
+        if (!entry.is_regular_file()) continue;
+        std::string text = read_file(entry.path());
+        std::ranges::replace(text, '#', ' ');  // macros count too
+        const Tokens tokens(text);
+        for (size_t at = 0; at < tokens.size(); ++at) words.emplace(tokens[at]);
+    }
+    return words;
+}
+
+}  // namespace
+
+std::vector<NotModelled::Use> missing_features(std::string_view messages,
+                                               const std::function<bool(std::string_view)>& is_declared) {
+    std::vector<NotModelled::Use> uses;
+    for (const std::string_view line : split_at(messages, "\n")) {
+        const std::optional<std::string> feature = missing_feature(line, is_declared);
+        if (!feature || std::ranges::count(uses, *feature, &NotModelled::Use::feature) != 0) continue;
+        uses.push_back({*feature, contains(line, "undefined ") ? report::SourceLine{} : place_of(line)});
+        if (uses.size() == kMostFeatures) break;
+    }
+    return uses;
+}
+
+void explain_failure(const std::string& compiler, const Completion& completion) {
+    std::string messages = completion.errors;
+    while (messages.ends_with('\n')) messages.pop_back();
+    for (const std::string_view cause :
+         {"No space left on device", "Disk quota exceeded", "File size limit exceeded"}) {
+        if (contains(messages, cause)) {
+            throw Error(fmt::format("the compiler cannot write its output: {}\n{}", cause, messages));
+        }
+    }
+    if (messages.empty() || completion.signal != 0) {
+        throw Error(fmt::format("the compiler {} {}", compiler, completion.describe()));
+    }
+    const auto declared = words_in_own_headers();
+    const auto uses = missing_features(messages, [&](std::string_view name) { return declared.contains(name); });
+    if (!uses.empty()) throw NotModelled(uses);
+    throw CompileError(messages);
+}
+
+}  // namespace ascrig::driver

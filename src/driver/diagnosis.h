@@ -1,0 +1,22 @@
+// Reads a failed compiler's messages, to tell a mistake in the source from a gap in ascrig.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/build_error.h"
+#include "driver/process.h"
+
+namespace ascrig::driver {
+
+// The vendor's names and headers that g++, clang++ or a linker missed. `is_declared` says whether ascrig has a name,
+// in which case the source lacks only an #include or a namespace.
+std::vector<NotModelled::Use> missing_features(std::string_view messages,
+                                               const std::function<bool(std::string_view)>& is_declared);
+
+// Throws NotModelled, CompileError, or for a fault of the machine, Error.
+[[noreturn]] void explain_failure(const std::string& compiler, const Completion& completion);
+
+}  // namespace ascrig::driver

@@ -1,0 +1,59 @@
+#include "driver/host_compiler.h"
+
+#include <fmt/core.h>
+
+#include "driver/dependencies.h"
+#include "driver/process.h"
+#include "support/error.h"
+
+namespace ascrig::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Asking costs as much as a whole cached run, so a telling name is believed.
+bool is_clang(const Words& command) {
+    const std::string name = fs::canonical(command[0]).filename();
+    if (contains(name, "clang")) return true;
+    if (contains(name, "g++")) return false;
+    Command version{.arguments = command, .capture = true};
+    version.arguments.emplace_back("--version");
+    return contains(run_process(version).output, "clang");
+}
+
+HostCompiler describe(const Words& command) {
+    HostCompiler compiler{command, {}, is_clang(command)};
+    for (const std::string& word : command) {
+        compiler.identity += word + " " + stamp_of(find_program(word).value_or("")) + "\n";
+    }
+    return compiler;
+}
+
+// A path that may have spaces, or a command such as "ccache g++".
+Words command_in(const char* variable, const std::string& value) {
+    if (const auto program = find_program(value)) return {*program};
+    Words command;
+    for (const std::string_view word : split_at(value, " \t")) command.emplace_back(word);
+    const auto program = command.empty() ? std::nullopt : find_program(command[0]);
+    if (!program) throw Error(fmt::format("cannot find the C++ compiler '{}', which {} names", value, variable));
+    command[0] = *program;
+    return command;
+}
+
+}  // namespace
+
+HostCompiler find_host_compiler() {
+    for (const char* variable : {"ASCRIG_CXX", "CXX"}) {
+        const std::string value = environment_variable(variable);
+        if (value.empty()) continue;
+        const Words command = command_in(variable, value);
+        // A build may set CXX to bisheng, which is this program.
+        if (!fs::equivalent(command[0], "/proc/self/exe")) return describe(command);
+    }
+    for (const char* name : {"g++", "clang++", "c++"}) {
+        if (const auto program = find_program(name)) return describe({*program});
+    }
+    throw Error("cannot find a C++ compiler: install g++ or clang++, or name one in ASCRIG_CXX");
+}
+
+}  // namespace ascrig::driver

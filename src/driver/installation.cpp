@@ -1,0 +1,35 @@
+#include "driver/installation.h"
+
+#include <fmt/core.h>
+
+#include "support/error.h"
+
+namespace ascrig::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+Installation locate() {
+    const fs::path executable = fs::read_symlink("/proc/self/exe");
+    const fs::path prefix = executable.parent_path().parent_path();
+    const auto find = [&](const char* part) {
+        std::error_code problem;
+        fs::path path = fs::canonical(prefix / part, problem);
+        if (problem) {
+            throw Error(fmt::format("cannot find {}: link to ascrig or move its whole tree, rather than copy it alone",
+                                    (prefix / part).string()));
+        }
+        return path;
+    };
+    return {executable, find("include/ascendc").parent_path(), find("lib/ascrig/aliases"), find("lib/libascrig.so"),
+            find("lib/ascrig/cann")};
+}
+
+}  // namespace
+
+const Installation& installation() {
+    static const Installation found = locate();
+    return found;
+}
+
+}  // namespace ascrig::driver

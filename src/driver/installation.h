@@ -1,0 +1,19 @@
+// Where ascrig's own files are. A build tree and an installed one have the same shape, and either may be moved.
+#pragma once
+
+#include <filesystem>
+
+namespace ascrig::driver {
+
+struct Installation {
+    std::filesystem::path executable;
+    std::filesystem::path include;  // holds ascrig/ and ascendc/
+    std::filesystem::path aliases;  // the vendor's other names for kernel_operator.h
+    std::filesystem::path library;  // libascrig.so
+    std::filesystem::path toolkit;  // stands in for a CANN installation
+};
+
+// Found from the running executable. Throws Error if that was taken out of its tree.
+const Installation& installation();
+
+}  // namespace ascrig::driver

@@ -1,0 +1,105 @@
+#include "driver/kernels.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "driver/text.h"
+
+namespace ascrig::driver {
+namespace {
+
+bool is_qualifier(std::string_view word) {
+    return is_one_of(word, {"const", "volatile", "struct", "class", "enum", "typename", "__ubuf__"});
+}
+
+KernelParameter parse_parameter(const Tokens& tokens, TokenRange range) {
+    for (size_t at = range.begin; at < range.end; ++at) {
+        if (tokens[at] == "=") range.end = at;
+    }
+    size_t last = range.end - 1;
+    while (range.contains(last) && tokens[last] == "]") last = tokens.partner(last) - 1;
+    size_t first = range.begin;
+    while (is_qualifier(tokens[first])) ++first;
+    const bool named = range.contains(last) && last > first && tokens.is_name(last) && tokens[last - 1] != "::";
+    if (!named) return {{}, tokens.spell(range)};
+    return {std::string(tokens[last]), tokens.spell({range.begin, last}) + (last + 1 < range.end ? "*" : "")};
+}
+
+// The parenthesis that opens the parameters of the function whose declaration has reached `at`.
+size_t find_parameters(const Tokens& tokens, size_t at) {
+    for (; at < tokens.size() && !is_one_of(tokens[at], {";", "{"}); ++at) {
+        if (tokens[at] == "(" && !is_one_of(tokens[at - 1], {"__attribute__", "__mix__", "alignas", "decltype"})) {
+            return at;
+        }
+        if (tokens.opens(at) || tokens[at] == "<") at = tokens.partner(at);
+        if (at == Tokens::kNone) break;
+    }
+    return Tokens::kNone;
+}
+
+// Nothing if the declaration is malformed: the compiler will say how.
+std::optional<Kernel> parse_kernel(const Tokens& tokens, size_t start, size_t marker, const std::string& scope) {
+    const size_t open = find_parameters(tokens, marker);
+    const size_t close = tokens.partner(open);
+    if (close == Tokens::kNone) return std::nullopt;
+    const size_t name = (tokens[open - 1] == ">" ? tokens.partner(open - 1) : open) - 1;
+    if (!tokens.is_name(name)) return std::nullopt;
+    size_t first = name;
+    while (tokens[first - 1] == "::" && tokens.is_name(first - 2)) first -= 2;
+
+    Kernel kernel;
+    kernel.name = tokens[name];
+    kernel.qualified_name = scope + tokens.spell({first, name + 1});
+    kernel.head = {start, first};
+    if (tokens[start] == "template" && tokens[start + 1] == "<" && tokens.partner(start + 1) < name) {
+        kernel.template_parameters = tokens.split({start + 2, tokens.partner(start + 1)});
+    }
+    if (tokens.spell({open + 1, close}) != "void") {
+        for (const TokenRange item : tokens.split({open + 1, close})) {
+            kernel.parameters.push_back(parse_parameter(tokens, item));
+        }
+    }
+    size_t end = close;
+    while (end < tokens.size() && !is_one_of(tokens[end], {";", "{"})) ++end;
+    if (tokens[end] == "{" && tokens.partner(end) != Tokens::kNone) kernel.body = {end, tokens.partner(end) + 1};
+    return kernel;
+}
+
+// What a brace adds to the names inside it, if it opens a namespace or a linkage block.
+std::optional<std::string> scope_opened(const Tokens& tokens, size_t start, size_t brace) {
+    if (tokens[start] == "extern" && brace == start + 2) return "";
+    if (tokens[start] == "inline") ++start;
+    if (tokens[start] != "namespace") return std::nullopt;
+    return brace == start + 1 ? "" : tokens.spell({start + 1, brace}) + "::";
+}
+
+}  // namespace
+
+Outline outline_of(const Tokens& tokens) {
+    Outline outline;
+    Words scopes;
+    size_t start = 0;  // of the current declaration
+    for (size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at] == "__global__") {
+            if (auto kernel = parse_kernel(tokens, start, at, join(scopes, ""))) {
+                outline.kernels.push_back(std::move(*kernel));
+            }
+        } else if (tokens[at] == "main" && tokens[at + 1] == "(") {
+            outline.defines_main |= join(scopes, "").empty();
+        } else if (tokens[at] == "{") {
+            if (auto scope = scope_opened(tokens, start, at)) {
+                scopes.push_back(std::move(*scope));
+            } else {
+                at = std::min(tokens.partner(at), tokens.size());
+            }
+            // Braces in a template's default argument do not end its declaration.
+            if (!is_one_of(tokens[at + 1], {">", ",", ")"})) start = at + 1;
+        } else if (is_one_of(tokens[at], {"}", ";"})) {
+            if (tokens[at] == "}" && !scopes.empty()) scopes.pop_back();
+            start = at + 1;
+        }
+    }
+    return outline;
+}
+
+}  // namespace ascrig::driver

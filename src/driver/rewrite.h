@@ -1,0 +1,30 @@
+// Turns preprocessed Ascend C into C++, line for line.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "driver/kernels.h"
+
+namespace ascrig::driver {
+
+// Plain C++, which no preprocessor will see.
+struct Additions {
+    std::string before;  // on one line, ahead of every header
+    std::string after;
+};
+
+struct RewriteSettings {
+    uint32_t architecture = 0;
+    bool auto_sync = true;
+    std::string tiling_struct;  // what GET_TILING_DATA yields; empty: what REGISTER_TILING_DEFAULT names
+    Additions additions;
+};
+
+// Throws CompileError and NotModelled.
+std::string rewrite(const Tokens& tokens, const Outline& outline, const RewriteSettings& settings);
+
+// The struct that REGISTER_TILING_DEFAULT names in a kernel, or else anywhere in its source; empty if none is.
+std::string registered_tiling(const Tokens& tokens, TokenRange kernel_body);
+
+}  // namespace ascrig::driver

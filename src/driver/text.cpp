@@ -1,0 +1,56 @@
+#include "driver/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace ascrig::driver {
+
+std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    while (!text.empty()) {
+        const size_t found = separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
+        const size_t end = std::min(found, text.size());
+        if (end > 0) pieces.push_back(text.substr(0, end));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return pieces;
+}
+
+std::string join(const Words& words, std::string_view separator) {
+    std::string text;
+    for (const std::string& word : words) {
+        if (&word != words.data()) text += separator;
+        text += word;
+    }
+    return text;
+}
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+std::string shell_quote(std::string_view text) {
+    const auto plain = [](char letter) {
+        return (is_word_letter(letter) && letter != '$') || contains("+,-./:=@", {&letter, 1});
+    };
+    if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+    std::string quoted = "'";
+    for (const char letter : text) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return quoted + "'";
+}
+
+// FNV-1a, 128 bits wide.
+std::string digest(std::string_view bytes) {
+    constexpr __uint128_t kPrime = (__uint128_t{1} << 88) + 0x13b;
+    __uint128_t hash = (__uint128_t{0x6c62272e07bb0142} << 64) + 0x62b821756295c58d;
+    for (const unsigned char byte : bytes) hash = (hash ^ byte) * kPrime;
+    return fmt::format("{:016x}{:016x}", static_cast<uint64_t>(hash >> 64), static_cast<uint64_t>(hash));
+}
+
+std::string environment_variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+}  // namespace ascrig::driver

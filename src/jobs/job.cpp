@@ -1,0 +1,94 @@
+#include "jobs/job.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <optional>
+
+#include "driver/build_error.h"
+#include "driver/vendor_command.h"
+#include "support/files.h"
+
+namespace ascrig::jobs {
+namespace {
+
+void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+report::Report stopped(Verdict verdict, const std::string& message) {
+    report::Report report;
+    report.verdict = verdict;
+    report.message = message;
+    return report;
+}
+
+report::Report announce_stop(Verdict verdict, const std::string& message) {
+    print("ascrig: error: " + message + "\n");
+    return stopped(verdict, message);
+}
+
+report::Report report_of(const Job& job, int& signal) try { return job(); } catch (const driver::NotModelled& gap) {
+    report::Report report = stopped(gap.verdict(), gap.what());
+    report.findings = gap.findings();
+    for (const report::Finding& finding : report.findings) print(report::to_text(finding));
+    return report;
+} catch (const driver::CompileError& error) {
+    print(std::string(error.what()) + "\n");
+    return stopped(error.verdict(), error.what());
+} catch (const Error& error) {
+    return announce_stop(error.verdict(), error.what());
+} catch (const driver::Interrupted& interruption) {
+    signal = interruption.signal;
+    return stopped(Verdict::failed, fmt::format("the run was ended by signal {} ({})", signal, strsignal(signal)));
+} catch (const std::exception& problem) {
+    return announce_stop(Verdict::invalid, problem.what());
+}
+
+}  // namespace
+
+int conclude(const Job& job, const std::string& report_path) {
+    std::optional<AtomicFile> file;
+    int signal = 0;
+    const report::Report report = report_of(
+        [&] {
+            // Before the work, which would be lost if its report had nowhere to go.
+            if (!report_path.empty()) file.emplace(report_path);
+            return job();
+        },
+        signal);
+    Verdict verdict = report.verdict;
+    try {
+        if (file) file->write(report::to_json(report));
+        if (file) file->commit();
+    } catch (const Error& error) {
+        announce_stop(error.verdict(), error.what());
+        if (verdict == Verdict::clean) verdict = error.verdict();
+    }
+    // A shell stops its loop only if it sees the signal itself.
+    if (signal != 0) std::raise(signal);
+    return static_cast<int>(verdict);
+}
+
+driver::BuildRequest build_request(const Words& inputs, const BuildOptions& build, const runtime::Options& options) {
+    for (const std::string& input : inputs) {
+        if (access(input.c_str(), R_OK) != 0)
+            throw Error(fmt::format("cannot read {}: {}", input, std::strerror(errno)));
+    }
+    driver::BuildRequest request;
+    request.inputs = inputs;
+    const chip::Chip* chip = chip::find_chip(options.chip);
+    if (chip != nullptr) request.compile.architecture = &chip->architecture;
+    if (!build.npu_arch.empty()) request.compile.architecture = &driver::architecture_named(build.npu_arch);
+    if (chip != nullptr && request.compile.architecture != &chip->architecture) {
+        throw Error(fmt::format("--chip {} is a dav-{}, but --npu-arch says {}", options.chip,
+                                chip->architecture.number, build.npu_arch));
+    }
+    if (build.gdb) request.compile.flags = {"-O0", "-g"};
+    driver::append(request.compile.flags, build.compiler_flags);
+    request.link_flags = build.linker_flags;
+    return request;
+}
+
+}  // namespace ascrig::jobs

@@ -1,0 +1,230 @@
+#include "jobs/launch/entry_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+
+#include "driver/installation.h"
+#include "jobs/launch/values.h"
+#include "support/error.h"
+
+namespace ascrig::jobs {
+namespace {
+
+using driver::contains;
+using driver::join;
+using driver::Kernel;
+using driver::Outline;
+using driver::Tokens;
+using driver::Words;
+
+struct GraphType {
+    ElementType element;
+    std::string_view name;
+    int number;
+};
+
+// The graph engine's numbers for the types, which kernels compare with ORIG_DTYPE_<NAME> in #if.
+constexpr GraphType kGraphTypes[] = {
+    {ElementType::float32, "DT_FLOAT", 0},
+    {ElementType::float16, "DT_FLOAT16", 1},
+    {ElementType::int8, "DT_INT8", 2},
+    {ElementType::int32, "DT_INT32", 3},
+    {ElementType::uint8, "DT_UINT8", 4},
+    {ElementType::int16, "DT_INT16", 6},
+    {ElementType::uint16, "DT_UINT16", 7},
+    {ElementType::uint32, "DT_UINT32", 8},
+    {ElementType::int64, "DT_INT64", 9},
+    {ElementType::uint64, "DT_UINT64", 10},
+    {ElementType::float64, "DT_DOUBLE", 11},
+    {ElementType::boolean, "DT_BOOL", 12},
+    {ElementType::complex64, "DT_COMPLEX64", 16},
+    {ElementType::bfloat16, "DT_BF16", 27},
+    {ElementType::int4, "DT_INT4", 29},
+    {ElementType::complex32, "DT_COMPLEX32", 33},
+    {ElementType::hifloat8, "DT_HIFLOAT8", 34},
+    {ElementType::float8_e5m2, "DT_FLOAT8_E5M2", 35},
+    {ElementType::float8_e4m3, "DT_FLOAT8_E4M3FN", 36},
+    {ElementType::float8_e8m0, "DT_FLOAT8_E8M0", 37},
+    {ElementType::float4x2_e2m1, "DT_FLOAT4_E2M1", 40},
+    {ElementType::float4x2_e1m2, "DT_FLOAT4_E1M2", 41},
+};
+
+// It goes into generated source, so it may be a name with template arguments and nothing more.
+void require_name(const char* option, const std::string& text) {
+    const Tokens tokens(text);
+    size_t at = tokens[0] == "::" ? 1 : 0;
+    while (tokens.is_name(at) && tokens[at + 1] == "::") at += 2;
+    const size_t last = tokens[at + 1] == "<" ? tokens.partner(at + 1) : at;
+    if (!tokens.is_name(at) || last != tokens.size() - 1 || text.find_first_of("\"'#;\\\n") != text.npos ||
+        contains(text, "//") || contains(text, "/*")) {
+        throw Error(fmt::format("{}: '{}' is not a name, such as add or add<float,8>", option, text));
+    }
+}
+
+const Kernel& choose_kernel(const Tokens& tokens, const Outline& outline, const std::string& wanted) {
+    std::string name = wanted.substr(0, wanted.find_first_of("< "));
+    if (name.starts_with("::")) name.erase(0, 2);
+    std::vector<const Kernel*> matches;
+    Words known;
+    for (const Kernel& kernel : outline.kernels) {
+        const auto same = [&](const Kernel* other) { return other->qualified_name == kernel.qualified_name; };
+        if (kernel.body.empty() || std::ranges::any_of(matches, same)) continue;
+        known.push_back(spell_with_parameters(tokens, kernel));
+        if (kernel.qualified_name == name) return kernel;
+        if (name.empty() || kernel.qualified_name.ends_with("::" + name)) matches.push_back(&kernel);
+    }
+    if (matches.size() == 1) return *matches[0];
+    if (known.empty()) throw Error("the source defines no kernel: it has no __global__ function");
+    const std::string problem = matches.empty() ? "the source has no kernel " + name : "choose a kernel with --kernel";
+    throw Error(fmt::format("{}; it has: {}", problem, join(known, ", ")));
+}
+
+std::string kernel_expression(const Tokens& tokens, const Kernel& kernel, const std::string& wanted) {
+    if (const size_t open = wanted.find('<'); open != wanted.npos) return kernel.qualified_name + wanted.substr(open);
+    std::string spelling = spell_with_parameters(tokens, kernel);
+    if (kernel.template_parameters.empty() || spelling.ends_with("<>")) return spelling;
+    throw Error(fmt::format("{} is a template: give its arguments, as in --kernel '{}'", kernel.name, spelling));
+}
+
+bool declares_type(const Tokens& tokens, std::string_view name) {
+    for (size_t at = 0; at < tokens.size(); ++at) {
+        const bool introduced = driver::is_one_of(tokens[at - 1], {"struct", "class", "union", "using", "}"});
+        if (tokens[at] == name && (introduced || driver::is_one_of(tokens[at + 1], {";", "{"}))) return true;
+    }
+    return false;
+}
+
+// An operator project declares its tiling struct on the host's side alone, so a bare kernel often comes without one.
+std::string tiling_struct_if_missing(const Tokens& tokens, const Bindings& bindings) {
+    if (!bindings.tiling || !bindings.tiling->file.empty()) return "";
+    const std::string& type = bindings.tiling->type;
+    const std::vector<std::string_view> parts = driver::split_at(type, ":");
+    if (parts.empty() || contains(type, "<") || declares_type(tokens, parts.back())) return "";
+    std::string fields;
+    for (const Assignment& one : bindings.assignments) {
+        if (!one.parameter.empty()) continue;
+        if (one.field.find_first_of(".[") != one.field.npos) throw Error("the source declares no struct " + type);
+        const std::string field_type = type_holding(one.value);
+        const size_t extent = std::min(field_type.find('['), field_type.size());
+        fields += fmt::format(" {} {}{};", field_type.substr(0, extent), one.field, field_type.substr(extent));
+    }
+    std::string declaration = fmt::format("struct {} {{{} }};", parts.back(), fields);
+    std::fprintf(stderr, "ascrig: note: the source does not declare %s, so it is taken to be: %s\n", type.c_str(),
+                 declaration.c_str());
+    for (size_t outer = parts.size() - 1; outer-- > 0;) {
+        declaration = fmt::format("namespace {} {{ {} }}", parts[outer], declaration);
+    }
+    return declaration;
+}
+
+std::string tiling_type(const Tokens& tokens, const Kernel& kernel, const Bindings& bindings, size_t parameter) {
+    if (!bindings.tiling->type.empty()) return bindings.tiling->type;
+    if (!bindings.tiling->file.empty()) return "char";
+    if (std::string registered = driver::registered_tiling(tokens, kernel.body); !registered.empty()) return registered;
+    const std::string& declared = kernel.parameters[parameter].type;
+    if (contains(declared, "uint8_t") || contains(declared, "void")) {
+        throw Error("the source does not say what its tiling struct is: name it, as in --tiling STRUCT:field=value");
+    }
+    return fmt::format("AscrigSignature::Struct<{}>", parameter);
+}
+
+bool skips_system_workspace(const Tokens& tokens) {
+    const std::string own_headers = driver::installation().include / "ascendc";
+    for (size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at] == "GetUserWorkspace" && !tokens.line_of(at).file.starts_with(own_headers)) return true;
+    }
+    return false;
+}
+
+driver::Additions entry_source(const Tokens& tokens, const Outline& outline, const std::string& wanted,
+                               const Bindings& bindings) {
+    const Kernel& kernel = choose_kernel(tokens, outline, wanted);
+    const std::string expression = kernel_expression(tokens, kernel, wanted);
+    Words parameters;
+    std::string names;
+    for (const driver::KernelParameter& parameter : kernel.parameters) {
+        parameters.push_back(parameter.name);
+        names += fmt::format("\"{}\", ", parameter.name);
+    }
+    const std::vector<Role> roles = assign_roles(kernel.name, parameters, bindings);
+    const size_t tiling = std::ranges::find(roles, Role::tiling) - roles.begin();
+
+    // The line markers make the compiler blame a wrong name on the option that gave it.
+    std::string text = fmt::format("\n# 1 \"--kernel\"\nconstexpr auto ascrig_kernel = &{};\n", expression);
+    text += "using AscrigSignature = decltype(::ascrig::entry::signature_of(ascrig_kernel));\n";
+    text += fmt::format("# 1 \"--tiling\"\nusing AscrigTiling = {};\n",
+                        bindings.tiling ? tiling_type(tokens, kernel, bindings, tiling) : "char");
+    text += "const ::ascrig::entry::Field ascrig_fields[] = {\n";
+    for (const Assignment& one : bindings.assignments) {
+        if (one.field.empty()) continue;
+        const size_t parameter = std::ranges::find(parameters, one.parameter) - parameters.begin();
+        const bool is_tiling = one.parameter.empty();
+        text += fmt::format(
+            "# 1 \"{0}\"\n::ascrig::entry::field_at<std::remove_reference_t<decltype((({1}*)0)->{2})>>("
+            "__builtin_offsetof({1}, {2})),\n",
+            is_tiling ? "--tiling" : "--arg",
+            is_tiling ? "AscrigTiling" : fmt::format("AscrigSignature::Struct<{}>", parameter), one.field);
+    }
+    text += fmt::format(
+        "{{}}}};\n# 1 \"--kernel\"\nconst char* const ascrig_names[] = {{{}nullptr}};\n"
+        "static_assert(AscrigSignature::kCount == {}, \"ascrig launch cannot name this kernel's parameters\");\n"
+        "extern \"C\" [[gnu::visibility(\"default\")]] const ::ascrig::entry::Entry {} = {{\"{}\", "
+        "AscrigSignature::kCount, ascrig_names, AscrigSignature::kParameters, AscrigSignature::call<ascrig_kernel>, "
+        "::ascrig::entry::value_of<AscrigTiling>(), ascrig_fields, {}}};\n",
+        names, parameters.size(), entry::kSymbol, kernel.name,
+        skips_system_workspace(tokens) ? "::AscendC::RESERVED_WORKSPACE" : "0");
+    return {tiling_struct_if_missing(tokens, bindings), text};
+}
+
+}  // namespace
+
+void export_entry(driver::BuildRequest& build, const std::string& kernel, const Bindings& bindings) {
+    if (!kernel.empty()) require_name("--kernel", kernel);
+    if (bindings.tiling && !bindings.tiling->type.empty()) {
+        require_name("--tiling", bindings.tiling->type);
+        build.compile.tiling_struct = bindings.tiling->type;
+    }
+    // Whatever the kernel does not reach, a main function for one, is dropped along with the symbols that it needs.
+    Words flags{"-include",
+                driver::installation().include / "ascrig/kernel_entry.h",
+                "-fPIC",
+                "-fvisibility=hidden",
+                "-ffunction-sections",
+                "-Wno-invalid-offsetof"};
+    for (const GraphType& type : kGraphTypes) flags.push_back(fmt::format("-D{}={}", type.name, type.number));
+    build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
+    driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
+
+    build.extend = [&](const Tokens& tokens, const Outline& outline) {
+        return entry_source(tokens, outline, kernel, bindings);
+    };
+    build.extension_key = bindings.shape();
+    build.extension_key.push_back(kernel);
+    for (const Assignment& one : bindings.assignments) {
+        if (one.parameter.empty()) build.extension_key.push_back(type_holding(one.value));
+    }
+}
+
+Words type_macros(const std::string& parameter, ElementType element) {
+    // An operator's input `input_x` may be the kernel's parameter `inputX`.
+    std::string plain;
+    std::string parted;
+    for (const unsigned char letter : parameter) {
+        if (std::isupper(letter) != 0 && !plain.empty() && plain.back() != '_') parted += '_';
+        plain += static_cast<char>(std::toupper(letter));
+        parted += plain.back();
+    }
+    const auto* graph_type = std::ranges::find(kGraphTypes, element, &GraphType::element);
+    Words macros;
+    for (const std::string& name : plain == parted ? Words{plain} : Words{plain, parted}) {
+        macros.push_back(fmt::format("-DDTYPE_{}={}", name, name_of(element)));
+        if (graph_type == std::end(kGraphTypes)) continue;
+        macros.push_back(fmt::format("-DORIG_DTYPE_{}={}", name, graph_type->name));
+    }
+    return macros;
+}
+
+}  // namespace ascrig::jobs

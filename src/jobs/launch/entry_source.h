@@ -1,0 +1,18 @@
+// Writes the C++ that describes a kernel to `ascrig launch`: see include/ascrig/kernel_entry.h.
+#pragma once
+
+#include <string>
+
+#include "driver/build.h"
+#include "jobs/launch/bindings.h"
+
+namespace ascrig::jobs {
+
+// Makes a build yield a library that exports the entry. `kernel` is the value of --kernel, and may be empty.
+// Both it and `bindings` must outlive the build.
+void export_entry(driver::BuildRequest& build, const std::string& kernel, const Bindings& bindings);
+
+// DTYPE_<NAME> and its kin, as an operator project's build defines them.
+driver::Words type_macros(const std::string& parameter, ElementType element);
+
+}  // namespace ascrig::jobs

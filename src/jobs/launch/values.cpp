@@ -1,0 +1,118 @@
+#include "jobs/launch/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "ascrig/float16.h"
+#include "support/error.h"
+
+namespace ascrig::jobs {
+namespace {
+
+using Integer = __int128_t;
+
+std::optional<Integer> parse_integer(std::string_view text) {
+    if (text == "true" || text == "false") return text == "true";
+    const bool negative = text.starts_with('-');
+    if (negative || text.starts_with('+')) text.remove_prefix(1);
+    const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    if (hexadecimal) text.remove_prefix(2);
+    uint64_t magnitude = 0;
+    const auto [end, problem] = std::from_chars(text.begin(), text.end(), magnitude, hexadecimal ? 16 : 10);
+    if (problem != std::errc{} || end != text.end()) return std::nullopt;
+    return negative ? -Integer{magnitude} : Integer{magnitude};
+}
+
+template <class T>
+bool store_integer(const std::string& text, std::byte* place) {
+    const std::optional<Integer> wide = parse_integer(text);
+    const auto value = static_cast<T>(wide.value_or(0));
+    std::memcpy(place, &value, sizeof value);
+    return wide == Integer{value};
+}
+
+template <class T>
+bool store_real(const std::string& text, std::byte* place) {
+    char* end = nullptr;
+    const double wide = std::strtod(text.c_str(), &end);
+    const auto value = static_cast<T>(wide);
+    std::memcpy(place, &value, sizeof value);
+    const bool overflows = std::isfinite(wide) && std::isinf(static_cast<double>(value));
+    return end != text.c_str() && (*end == '\0' || std::string_view(end) == "f") && !overflows;
+}
+
+using Store = bool (*)(const std::string& text, std::byte* place);
+
+Store store_for(ElementType type) {
+    switch (type) {
+        case ElementType::boolean: return store_integer<bool>;
+        case ElementType::int8: return store_integer<int8_t>;
+        case ElementType::uint8: return store_integer<uint8_t>;
+        case ElementType::int16: return store_integer<int16_t>;
+        case ElementType::uint16: return store_integer<uint16_t>;
+        case ElementType::int32: return store_integer<int32_t>;
+        case ElementType::uint32: return store_integer<uint32_t>;
+        case ElementType::int64: return store_integer<int64_t>;
+        case ElementType::uint64: return store_integer<uint64_t>;
+        case ElementType::float16: return store_real<Float16>;
+        case ElementType::bfloat16: return store_real<BFloat16>;
+        case ElementType::float32: return store_real<float>;
+        case ElementType::float64: return store_real<double>;
+        default: return nullptr;
+    }
+}
+
+bool is_list(const std::string& value) { return value.starts_with('[') || value.starts_with('{'); }
+
+}  // namespace
+
+driver::Words items_of(const std::string& value) {
+    if (!is_list(value)) return {value};
+    const std::vector<std::string_view> items = driver::split_at(value, "[]{}, ");
+    return {items.begin(), items.end()};
+}
+
+void store(const Assignment& assignment, const entry::Field& field, std::byte* object) {
+    const std::string target = assignment.target();
+    const Store store_one = store_for(field.element);
+    if (store_one == nullptr) {
+        throw Error(
+            fmt::format("{0} is not a number or an array of numbers: set its fields, as {0}.FIELD=VALUE", target));
+    }
+    const driver::Words items = items_of(assignment.value);
+    if (items.size() > field.count) {
+        throw Error(fmt::format("{} is given {} values, but holds {}", target, items.size(), field.count));
+    }
+    std::byte* place = object + field.offset;
+    for (const std::string& item : items) {
+        if (!store_one(item, place)) {
+            throw Error(
+                fmt::format("{} has the type {}, which cannot hold '{}'", target, name_of(field.element), item));
+        }
+        place += bits_of(field.element) / 8;
+    }
+}
+
+std::string type_holding(const std::string& value) {
+    Integer least = 0;
+    Integer most = 0;
+    bool real = false;
+    const driver::Words items = items_of(value);
+    for (const std::string& item : items) {
+        const std::optional<Integer> number = parse_integer(item);
+        real |= !number;
+        least = std::min(least, number.value_or(0));
+        most = std::max(most, number.value_or(0));
+    }
+    std::string type = "long";
+    if (least >= INT32_MIN && most <= INT32_MAX) type = "int";
+    if (least >= 0 && most <= UINT32_MAX) type = "unsigned";
+    if (real) type = "float";
+    return is_list(value) ? fmt::format("{}[{}]", type, std::max<size_t>(items.size(), 1)) : type;
+}
+
+}  // namespace ascrig::jobs

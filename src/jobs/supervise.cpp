@@ -1,0 +1,75 @@
+#include "jobs/supervise.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "support/files.h"
+
+namespace ascrig::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A program stops itself at its timeout and says where it was. This is for one that cannot.
+constexpr double kGraceSeconds = 3;
+
+// Each process that loaded libascrig has left a report in the folder, unless it ended abruptly with no finding.
+report::Report gather_reports(const fs::path& folder) {
+    report::Report all;
+    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+        if (file.filename().string().starts_with('.')) continue;
+        const report::Report one = report::from_json(read_file(file));
+        all.findings.insert(all.findings.end(), one.findings.begin(), one.findings.end());
+        all.launches.insert(all.launches.end(), one.launches.begin(), one.launches.end());
+        all.launches_omitted += one.launches_omitted;
+        all.verdict = std::max(all.verdict, one.verdict);
+        if (all.message.empty()) all.message = one.message;
+    }
+    return all;
+}
+
+void add_message(report::Report& report, const std::string& message) {
+    std::fprintf(stderr, "ascrig: error: %s\n", message.c_str());
+    report.message = message;
+}
+
+void pass_options(driver::Command& command, const runtime::Options& options) {
+    command.environment.push_back(fmt::format("{}={}", runtime::kOptionsVariable, runtime::to_environment(options)));
+}
+
+}  // namespace
+
+report::Report supervise(driver::Command command, runtime::Options options) {
+    const driver::ScratchFolder reports;
+    options.report_path = reports.file(std::string(runtime::kProcessPlaceholder));
+    pass_options(command, options);
+    if (options.timeout_seconds > 0) command.timeout_seconds = options.timeout_seconds + kGraceSeconds;
+    const driver::Completion completion = driver::run_process(command);
+
+    report::Report report = gather_reports(reports.file(""));
+    // The exit code alone tells nothing: a program may return 2 or 3 for reasons of its own.
+    if (report.verdict <= Verdict::failed) report.verdict = completion.succeeded() ? Verdict::clean : Verdict::failed;
+    if (completion.timed_out) {
+        report.verdict = Verdict::timeout;
+        add_message(report, fmt::format("the program was still running after {} s", options.timeout_seconds));
+    } else if (report.verdict == Verdict::failed && report.message.empty()) {
+        add_message(report, "the program " + completion.describe());
+    }
+    return report;
+}
+
+report::Report debug(driver::Command command, runtime::Options options) {
+    if (!driver::find_program("gdb")) throw Error("--gdb needs gdb, which is not in PATH");
+    command.arguments.insert(command.arguments.begin(), {"gdb", "-q", "-ex", "set breakpoint pending on", "-ex",
+                                                         "set print thread-events off", "--args"});
+    command.interactive = true;
+    options.timeout_seconds = 0;
+    // So that stepping stays with one core.
+    if (options.threads == 0) options.threads = 1;
+    return supervise(command, options);
+}
+
+}  // namespace ascrig::jobs

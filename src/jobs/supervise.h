@@ -1,0 +1,17 @@
+// Runs a built program and reaches a verdict, whatever the program does.
+#pragma once
+
+#include "driver/process.h"
+#include "report/report.h"
+#include "runtime/options.h"
+
+namespace ascrig::jobs {
+
+// The program, and any that it starts, print their own findings; the result holds them all.
+// `options.report_path` is not written: that is for `conclude`.
+report::Report supervise(driver::Command command, runtime::Options options);
+
+// Hands the terminal to gdb, with the program loaded.
+report::Report debug(driver::Command command, runtime::Options options);
+
+}  // namespace ascrig::jobs
