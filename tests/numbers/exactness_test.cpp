@@ -156,7 +156,8 @@ std::vector<uint64_t> samples_of(ElementType type) {
     std::vector<uint64_t> samples;
     const unsigned width = bits_of(type);
     if (width <= 16) {
-        for (uint64_t bits = 0; bits <= all_bits(type); ++bits) samples.push_back(bits);
+        // Enough of the narrowest that converting them through a table pays.
+        for (uint64_t bits = 0; bits <= (all_bits(type) | 0x1ff); ++bits) samples.push_back(bits & all_bits(type));
         return samples;
     }
     std::mt19937_64 random(width);
@@ -221,22 +222,27 @@ TEST_P(Exactness, HoldsInScalarCodeAndOnEveryTarget) {
             const Real actual = value_of(to, results.emplace_back(convert_value(conversion, bits)));
             ASSERT_TRUE(same(actual, expected(source, conversion))) << source << " gave " << actual;
         }
-        for (const int64_t target : targets) {
-            hwy::SetSupportedTargetsForTest(target);
-            // Short stretches, so that those of small integers take their own fast path.
-            const size_t stretch = from == int32 ? 1 : samples.size();
-            for (size_t first = 0; first < samples.size(); first += stretch) {
-                static std::vector<std::byte> out;
-                out.assign(stretch * 8, {});
-                if (!convert_with_simd(conversion, out.data(), &in[first * bits_of(from) / 8], stretch)) continue;
-                for (size_t lane = 0; lane < stretch; ++lane) {
-                    const uint64_t actual = load_bits(out.data(), lane * bits_of(to), bits_of(to));
-                    if (actual == results[first + lane]) continue;
-                    ASSERT_TRUE(same(value_of(to, actual), value_of(to, results[first + lane])))
-                        << hwy::TargetName(target) << ": " << value_of(from, samples[first + lane]) << " gave "
-                        << value_of(to, actual);
+        std::vector<std::byte> out(in.size());
+        const auto first_difference = [&] {
+            for (size_t lane = 0; lane < samples.size(); ++lane) {
+                const uint64_t actual = load_bits(out.data(), lane * bits_of(to), bits_of(to));
+                if (actual != results[lane] && !same(value_of(to, actual), value_of(to, results[lane]))) {
+                    return testing::AssertionFailure()
+                           << value_of(from, samples[lane]) << " gave " << value_of(to, actual);
                 }
             }
+            return testing::AssertionSuccess();
+        };
+        convert_dense(conversion, out.data(), in.data(), samples.size());
+        ASSERT_TRUE(first_difference());
+        for (const int64_t target : targets) {
+            hwy::SetSupportedTargetsForTest(target);
+            // One int32_t at a time, since only small ones take the fast path in every mode.
+            const size_t stretch = from == int32 ? 1 : samples.size();
+            for (size_t first = 0; first < samples.size(); first += stretch) {
+                convert_with_simd(conversion, &out[first * bits_of(to) / 8], &in[first * bits_of(from) / 8], stretch);
+            }
+            ASSERT_TRUE(first_difference()) << hwy::TargetName(target);
         }
     }
 }
