@@ -1,7 +1,9 @@
 #include "isa/footprints.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <utility>
 
 namespace ascrig::isa {
 namespace {
@@ -43,6 +45,23 @@ Extent lanes_extent(const Footprint& footprint, const Lanes& lanes) {
     return joined(whole, {last.begin + shift, last.end + shift});
 }
 
+// In independent lanes, so that it vectorises: one comparison after another costs more than the gather that it bounds.
+std::pair<uint32_t, uint32_t> least_and_greatest(std::span<const uint32_t> values) {
+    constexpr size_t kLanes = 16;
+    if (values.size() < kLanes) return {std::ranges::min(values), std::ranges::max(values)};
+    std::array<uint32_t, kLanes> least;
+    std::ranges::copy(values.last(kLanes), least.begin());
+    std::array<uint32_t, kLanes> greatest = least;
+    for (size_t first = 0; first + kLanes < values.size(); first += kLanes) {
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+            const uint32_t value = values[first + lane];
+            least[lane] = value < least[lane] ? value : least[lane];
+            greatest[lane] = value > greatest[lane] ? value : greatest[lane];
+        }
+    }
+    return {std::ranges::min(least), std::ranges::max(greatest)};
+}
+
 }  // namespace
 
 Extent scattered_extent(const Footprint& footprint, const Lanes& lanes) {
@@ -55,13 +74,7 @@ Extent scattered_extent(const Footprint& footprint, const Lanes& lanes) {
         return extent;
     }
     if (extent.empty() || footprint.offset_count == 0) return {0, 0};
-    // std::minmax_element branches on each offset, which costs more than the gather that it bounds.
-    uint32_t lowest = UINT32_MAX;
-    uint32_t highest = 0;
-    for (const uint32_t offset : std::span(footprint.offsets, footprint.offset_count)) {
-        lowest = std::min(lowest, offset);
-        highest = std::max(highest, offset);
-    }
+    const auto [lowest, highest] = least_and_greatest({footprint.offsets, footprint.offset_count});
     return {lowest, highest + extent.end};
 }
 

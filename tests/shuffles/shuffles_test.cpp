@@ -132,6 +132,15 @@ TEST(Gathers, GatherAndScatterFollowByteOffsets) {
     });
 }
 
+TEST(Gathers, AStrayOffsetIsFoundWhereverItStands) {
+    for (uint32_t stray = 0; stray < 40; stray += 3) {
+        std::vector<uint32_t> offsets(40);
+        offsets[stray] = 0x80000000;
+        const Outcome outcome = Rig().run([&] { Gather(slot<float>(1), slot<float>(0), slot(2, offsets), 0, 40); });
+        EXPECT_EQ(outcome.rules(), "out-of-bounds") << stray;
+    }
+}
+
 TEST(Gathers, GatherMaskKeepsWhatItsPatternSelects) {
     for_widths<uint8_t>(40, []<class T>(Dice& dice, T) {
         constexpr uint8_t kPatternBits[] = {0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};

@@ -106,16 +106,17 @@ void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
 
 // The older spellings. Some take the repeats before the mask.
 
-#define ASCRIG_REPEATS_FIRST(Name, Current, type)                                                             \
-    template <class T, bool isSetMask = true, class Mask>                                                     \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, Mask mask,            \
-              int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {                             \
-        Current<type, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride); \
+#define ASCRIG_REPEATS_FIRST(Name, group, type)                                                                  \
+    template <class T, bool isSetMask = true, class Mask>                                                        \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, Mask mask,               \
+              int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {                                \
+        detail::reduce_groups(type, group, dst, src, ascrig::api::LaneSpec::masked(mask, repeatTime, isSetMask), \
+                              dstRepStride, srcBlkStride, srcRepStride);                                         \
     }
-ASCRIG_REPEATS_FIRST(PairReduceSum, ReducePairElem, ReduceType::SUM)
-ASCRIG_REPEATS_FIRST(BlockReduceSum, ReduceDataBlock, ReduceType::SUM)
-ASCRIG_REPEATS_FIRST(BlockReduceMax, ReduceDataBlock, ReduceType::MAX)
-ASCRIG_REPEATS_FIRST(BlockReduceMin, ReduceDataBlock, ReduceType::MIN)
+ASCRIG_REPEATS_FIRST(PairReduceSum, ascrig::api::FoldGroup::pair, ReduceType::SUM)
+ASCRIG_REPEATS_FIRST(BlockReduceSum, ascrig::api::FoldGroup::block, ReduceType::SUM)
+ASCRIG_REPEATS_FIRST(BlockReduceMax, ascrig::api::FoldGroup::block, ReduceType::MAX)
+ASCRIG_REPEATS_FIRST(BlockReduceMin, ascrig::api::FoldGroup::block, ReduceType::MIN)
 #undef ASCRIG_REPEATS_FIRST
 
 template <class T, bool isSetMask = true, class U, class Mask>

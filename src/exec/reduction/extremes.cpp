@@ -179,12 +179,7 @@ void extreme_of_all(const Instruction& instruction) {
         BatchOfRanks ranks;
         ranking.rank_repeats(repeats, count, ranks.data());
         leader.challenge(ranking, first, count, repeats, ranks.data(), details.layout != ExtremeLayout::value);
-        if (details.scratch == ReductionDetails::kAbsent) return;
-        BatchOfResults pairs;
-        for (uint32_t repeat = 0; repeat < count; ++repeat) {
-            ranking.store_extreme(&pairs[repeat * pair_bytes], ExtremeLayout::value_index, ranks[repeat], 0);
-        }
-        spill_to_scratch(instruction, first * pair_bytes, pairs.data(), count * pair_bytes);
+        spill_to_scratch(instruction, first * pair_bytes, ranks.data(), count * pair_bytes);
     });
     store_leader(instruction, 0, details.layout, ranking, leader);
     if (details.result_register != ReductionDetails::kAbsent) {

@@ -93,7 +93,7 @@ void store_results(const Instruction& instruction, uint64_t first_repeat, uint32
     }
 }
 
-void spill_to_scratch(const Instruction& instruction, uint64_t offset, const std::byte* results, uint64_t bytes) {
+void spill_to_scratch(const Instruction& instruction, uint64_t offset, const void* results, uint64_t bytes) {
     const uint8_t index = instruction.details<ReductionDetails>().scratch;
     if (index == ReductionDetails::kAbsent || instruction.lanes.count <= instruction.lanes.per_repeat) return;
     const Footprint& scratch = instruction.operands[index].footprint;

@@ -48,9 +48,9 @@ private:
 // `results` has one result for every group of `count` repeats, active or not; those that dst takes are copied to it.
 void store_results(const Instruction& instruction, uint64_t first_repeat, uint32_t count, const std::byte* results);
 
-// The device keeps each repeat's result in the scratch tensor, so a kernel that still needed those bytes goes wrong
-// here too. A single repeat has no need to.
-void spill_to_scratch(const Instruction& instruction, uint64_t offset, const std::byte* results, uint64_t bytes);
+// The device keeps each repeat's result in the scratch tensor, in a form that is not documented. Overwriting it
+// makes a kernel that still needed those bytes go wrong here too. A single repeat leaves it alone.
+void spill_to_scratch(const Instruction& instruction, uint64_t offset, const void* results, uint64_t bytes);
 
 void sum_groups(const Instruction& instruction);
 void sum_all(const Instruction& instruction);
