@@ -68,15 +68,15 @@ TEST(DataCopy, ACubeCoreCopiesThroughL1) {
 
 TEST(DataCopy, StreamsIntoAHugeTensorAtAnyAlignment) {
     constexpr uint64_t kCount = 1 << 26;
-    constexpr uint32_t kRow = 5001;
+    constexpr uint32_t kRow = 9001;
     Rig rig;
     auto* destination = rig.allocate<uint8_t>(kCount);
-    const std::vector<uint8_t> source = counting<uint8_t>(2 * 5024);
+    const std::vector<uint8_t> source = counting<uint8_t>(2 * 9024);
     for (const uint32_t offset : {0, 1, 63}) {
         std::vector<uint8_t> expected(3 * kRow);
         std::memset(destination, 0, expected.size());
         std::copy_n(source.begin(), kRow, expected.begin() + offset);
-        std::copy_n(source.begin() + 5024, kRow, expected.begin() + offset + kRow + 7);
+        std::copy_n(source.begin() + 9024, kRow, expected.begin() + offset + kRow + 7);
         const Outcome outcome = rig.run([&] {
             poke(local<uint8_t>(), source);
             DataCopyPad(global(destination)[offset], local<uint8_t>(), {2, kRow, 0, 7, 0});

@@ -12,7 +12,7 @@ constexpr double kMostRepeatedBytes = 1 << 26;
 
 // Streamed stores pay only if the result would leave the host's caches anyway, and if runs outweigh their fence.
 constexpr uint64_t kLeastStreamedAllocation = uint64_t{16} << 20;
-constexpr uint64_t kLeastStreamedRun = 2048;
+constexpr uint64_t kLeastStreamedRun = 8192;
 
 [[noreturn]] void stop_for_route(Core& core, Op op, const CopyEnds& ends) {
     const char* api_name = isa::describe(op).api_name;

@@ -72,12 +72,28 @@ void copy_strided(const Instruction& instruction) {
     write_extras(instruction);
 }
 
+// Kernels walk GM tile by tile, and short tiles end before the host's own prefetcher has caught on.
+// GCC would drop a call to it, as one without effect.
+[[gnu::always_inline]] inline void prefetch_next_tile(const Operand& operand) {
+    constexpr uint64_t kLongestPrefetchedRun = 8192;
+    const Footprint& footprint = operand.footprint;
+    if (operand.tensor.memory != Memory::gm || footprint.run > kLongestPrefetchedRun) return;
+    const uintptr_t next = reinterpret_cast<uintptr_t>(footprint.base) + footprint.run;
+    for (uint64_t offset = 0; offset < footprint.run; offset += kCacheLineBytes) {
+        __builtin_prefetch(reinterpret_cast<const void*>(next + offset));
+    }
+}
+
 void copy(const Instruction& instruction) {
     const Footprint& destination = instruction.operands[0].footprint;
-    const bool is_plain = destination.layout == Layout::contiguous && instruction.operand_count == 2 &&
-                          !instruction.details<isa::CopyDetails>().bypasses_cache;
-    if (!is_plain) return copy_strided(instruction);
-    if (destination.run != 0) std::memmove(destination.base, instruction.operands[1].footprint.base, destination.run);
+    if (destination.layout != Layout::contiguous || instruction.details<isa::CopyDetails>().bypasses_cache) {
+        return copy_strided(instruction);
+    }
+    if (destination.run == 0) return;
+    std::memmove(destination.base, instruction.operands[1].footprint.base, destination.run);
+    if (instruction.operand_count > 2) write_extras(instruction);
+    prefetch_next_tile(instruction.operands[0]);
+    prefetch_next_tile(instruction.operands[1]);
 }
 
 void copy_lanes(const Instruction& instruction) {

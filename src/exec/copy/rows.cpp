@@ -16,8 +16,6 @@ namespace ascrig::exec::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr uint64_t kCacheLineBytes = 64;
-
 // Every store starts at a multiple of the value's size from the row's start, so the pattern is never shifted.
 template <class Value>
 HWY_INLINE void fill_rows_with(std::byte* destination, const std::byte* source, uint64_t row_bytes,
@@ -42,6 +40,11 @@ HWY_INLINE void fill_rows_with(std::byte* destination, const std::byte* source, 
             }
             if (offset + vector_bytes < whole) store(offset);
             store(whole - vector_bytes);
+        } else if (whole >= sizeof pattern) {
+            for (uint64_t offset = 0; offset + sizeof pattern < whole; offset += sizeof pattern) {
+                std::memcpy(destination + offset, &pattern, sizeof pattern);
+            }
+            std::memcpy(destination + whole - sizeof pattern, &pattern, sizeof pattern);
         } else {
             for (uint64_t offset = 0; offset < whole; offset += sizeof value) {
                 std::memcpy(destination + offset, &value, sizeof value);

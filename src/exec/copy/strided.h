@@ -8,6 +8,8 @@
 
 namespace ascrig::exec {
 
+inline constexpr uint64_t kCacheLineBytes = 64;
+
 // Calls visit(destination, source) at each point of the axes from `first_axis` on.
 template <class Visit>
 void for_each_point(std::byte* destination, const std::byte* source, const isa::Transfer& transfer, unsigned first_axis,
