@@ -8,6 +8,7 @@ option(ASCRIG_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(ops)
 add_subdirectory(src)
 add_subdirectory(cli)
 include(cmake/Toolkit.cmake)
