@@ -21,6 +21,7 @@ jobs::Job without_report(const std::function<void()>& action) {
 void add_commands(CLI::App& app, Invocation& invocation) {
     add_run(app, invocation);
     add_launch(app, invocation);
+    add_op(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
         app.add_subcommand(name, help)->callback([&invocation, action] {
             invocation.options.report_path.clear();

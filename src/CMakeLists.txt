@@ -32,9 +32,11 @@ ascrig_module(api)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11)
 
+add_subdirectory(operators)
+
 # What builds and runs users' programs. The command line links it; those programs do not.
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS driver/*.cpp jobs/*.cpp)
 add_library(ascrig_jobs STATIC ${tool_sources})
-target_link_libraries(ascrig_jobs PUBLIC ascrig_library ${CMAKE_DL_LIBS})
+target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_operators ${CMAKE_DL_LIBS})
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,13 @@
+// A few lines about an operator's result, for when no file takes it.
+#pragma once
+
+#include <string>
+
+#include "tensor/tensor_type.h"
+
+namespace ascrig::jobs {
+
+// The elements are float32, float16, bfloat16 or int32.
+std::string summarise(const std::string& name, const tensor::TensorType& type, const void* data);
+
+}  // namespace ascrig::jobs

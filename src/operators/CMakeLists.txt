@@ -1,0 +1,12 @@
+# What `ascrig op` runs: the sources in ops/, compiled for each architecture.
+add_library(ascrig_operators INTERFACE)
+foreach(architecture 2201 3510)
+    set(target ascrig_ops_${architecture})
+    add_library(${target} SHARED kernels.cpp)
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    target_compile_definitions(${target} PRIVATE __NPU_ARCH__=${architecture} ASCRIG_KERNELS=kernels_${architecture})
+    target_compile_options(${target} PRIVATE ${ASCRIG_KERNEL_FLAGS})
+    target_link_libraries(${target} PUBLIC ascrig_library ascrig_ops)
+    target_link_libraries(ascrig_operators INTERFACE ${target})
+    install(TARGETS ${target} LIBRARY DESTINATION lib)
+endforeach()

@@ -1,0 +1,2 @@
+ascrig_test(ops ascrig_operators)
+ascrig_pytest(ops)
