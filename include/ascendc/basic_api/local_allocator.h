@@ -33,9 +33,9 @@ public:
     }
 
 private:
-    static constexpr TPosition kDefaultPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
-                                                      TPosition::A2, TPosition::B2,       TPosition::CO1,
-                                                      TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kDefaultPositions[static_cast<unsigned>(Hardware::MAX)] = {
+        TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+        TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
 
     uint32_t next_ = 0;
 };
