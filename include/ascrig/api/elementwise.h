@@ -54,4 +54,16 @@ void select_tensors(const LaneSpec& lanes, const VectorArg& dst, const VectorArg
 void select_scalar(const LaneSpec& lanes, const VectorArg& dst, const VectorArg& selector, const VectorArg& src,
                    const ScalarArg* scalar, SelectMode mode);
 
+struct Interpolation {
+    VectorArg dst;
+    const TensorRef* blocks;
+    const TensorRef* offsets;
+    const TensorRef* weights;
+    const TensorRef* scratch;
+    int32_t terms;         // repeats of gathered blocks that are summed into each repeat of dst
+    int32_t row_elements;  // from one repeat of dst to the next
+    bool weighs_each_block;
+};
+void interpolate(const LaneSpec& lanes, const Interpolation& arguments);
+
 }  // namespace ascrig::api

@@ -35,4 +35,11 @@ struct ElementwiseDetails {
     bool fast_inverse;  // the software Sqrt and Rsqrt: exact, but only up to 2^126
 };
 
+// Op::interpolate has these instead. Its operands are dst, the blocks, their offsets, the weights and any scratch.
+struct InterpolationDetails {
+    uint32_t terms;
+    bool weighs_each_block;
+    bool saturates;
+};
+
 }  // namespace ascrig::exec

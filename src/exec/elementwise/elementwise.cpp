@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "exec/elementwise/interpolation.h"
 #include "exec/elementwise/kernel.h"
 #include "exec/elementwise/repeats.h"
 #include "exec/execute.h"
@@ -108,6 +109,7 @@ void execute_elementwise(const Instruction& instruction) {
         case Op::set_compare_mask:
             std::memcpy(operands[0].footprint.base, operands[1].footprint.base, operands[0].footprint.run);
             return;
+        case Op::interpolate: return elementwise::interpolate(instruction);
         default: return elementwise::map(instruction);
     }
 }
