@@ -83,9 +83,9 @@ public:
 
     // Parameters that only one family of operations has. They hold no addresses.
     template <class Details>
-    void set_details(const Details& details) {
+    Details& set_details(const Details& details) {
         static_assert(std::is_trivially_copyable_v<Details> && sizeof(Details) <= kDetailBytes);
-        new (details_) Details(details);
+        return *new (details_) Details(details);
     }
     template <class Details>
     const Details& details() const {

@@ -36,11 +36,8 @@ bool saturates(const Core& core, ElementType type) {
 }
 
 void choose_algorithm(Call& call, Algorithm algorithm) {
-    // The chip with the register API has no subnormal numbers in these operations, unless software adds them.
-    const bool configurable = call.core.architecture().has_register_api;
-    call.details.flushes_subnormals = configurable;
-    if (algorithm == Algorithm::intrinsic) return;
-    require_feature(call.core, configurable, "a choice of algorithm by the config argument");
+    require_feature(call.core, call.core.architecture().has_register_api,
+                    "a choice of algorithm by the config argument");
     const ElementType type = call.details.source_type;
     if (algorithm >= Algorithm::exact_flushing) {
         require_type(call.core, "the 0-ULP algorithm of Div, Sqrt and Rsqrt", type, isa::kF32);
@@ -56,7 +53,9 @@ void choose_algorithm(Call& call, Algorithm algorithm) {
         elementwise::stop_for_destination_type(call.core, call.api_name(), dst.type, call.details.source_type);
     }
     call.details.saturates = saturates(call.core, dst.type);
-    choose_algorithm(call, algorithm);
+    // Division and the maths functions of the chip with the register API lack subnormal numbers, unless told otherwise.
+    call.details.flushes_subnormals = call.core.architecture().has_register_api;
+    if (algorithm != Algorithm::intrinsic) choose_algorithm(call, algorithm);
     call.add_vector("dst", dst, destination_role(op));
 }
 

@@ -9,10 +9,12 @@ constexpr isa::TypeSet kCountFormOnly = isa::kInt8s | isa::kInt64s | isa::kF64 |
 
 }  // namespace
 
-void Call::adjust_form() {
-    if (spec_.form == LaneSpec::Form::count) {
+void Call::check_form() {
+    const LaneSpec& given = *spec_;
+    if (given.form == LaneSpec::Form::count) {
         // Where the count forms are built on the register API, they ignore isSetMask.
-        spec_.sets_mask |= core.architecture().has_register_api;
+        adjusted_spec_ = LaneSpec::first(given.count, core.architecture().has_register_api);
+        spec_ = &adjusted_spec_;
         return;
     }
     if (kCountFormOnly.contains(details.source_type)) {
@@ -21,8 +23,11 @@ void Call::adjust_form() {
             fmt::format("{} does not take {} with a mask and repeatTime", api_name(), name_of(details.source_type)),
             "use the form that takes a count");
     }
-    if (!core.registers.mask.counts) expect_range(core, api_name(), "repeatTime", spec_.repeats, 0, UINT8_MAX);
-    spec_.repeats &= UINT8_MAX;
+    if (given.repeats >= 0 && given.repeats <= UINT8_MAX) return;
+    if (!core.registers.mask.counts) expect_range(core, api_name(), "repeatTime", given.repeats, 0, UINT8_MAX);
+    adjusted_spec_ = given;
+    adjusted_spec_.repeats &= UINT8_MAX;
+    spec_ = &adjusted_spec_;
 }
 
 void Call::add_element(unsigned index, const TensorRef& tensor) {

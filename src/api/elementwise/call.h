@@ -18,18 +18,22 @@ public:
                                 ElementType widest_type)
         : core(on_core),
           instruction(op, Pipe::v),
-          details{source_type, {}, 0, false, false, false, false},
-          spec_(spec) {
+          details(instruction.set_details(exec::ElementwiseDetails{})),
+          spec_(&spec) {
+        details.source_type = source_type;
         require_type(core, op, source_type);
-        if (spec_.form != LaneSpec::Form::count || !spec_.sets_mask) adjust_form();
-        set_lanes(core, instruction, spec_, bits_of(widest_type));
+        if (spec.form != LaneSpec::Form::count || !spec.sets_mask) check_form();
+        set_lanes(core, instruction, *spec_, bits_of(widest_type));
     }
 
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+
     const char* api_name() const { return isa::describe(instruction.op).api_name; }
-    const LaneSpec& spec() const { return spec_; }
+    const LaneSpec& spec() const { return *spec_; }
 
     [[gnu::always_inline]] void add_vector(const char* name, const VectorArg& arg, Role role) {
-        add_lane_operand(core, instruction, name, spec_, arg, role);
+        add_lane_operand(core, instruction, name, *spec_, arg, role);
     }
 
     [[gnu::always_inline]] void add_sources(const VectorArg& src0, const VectorArg& src1) {
@@ -46,17 +50,16 @@ public:
     }
 
     [[gnu::always_inline]] void issue() {
-        instruction.set_details(details);
         if (core.is_checked()) check_overlap(core, instruction, details);
         core.issue(instruction);
     }
 
     Core& core;
     Instruction instruction;
-    exec::ElementwiseDetails details;
+    exec::ElementwiseDetails& details;
 
 private:
-    void adjust_form();
+    void check_form();
     void add_element(unsigned index, const TensorRef& tensor);
 
     void add_scalar(unsigned index, const ScalarArg& scalar) {
@@ -65,7 +68,9 @@ private:
         if (scalar.element != nullptr) add_element(index, *scalar.element);
     }
 
-    LaneSpec spec_;
+    // Copying what the caller has just stored field by field stalls the CPU, so only a spec that must change is copied.
+    const LaneSpec* spec_;
+    LaneSpec adjusted_spec_;
 };
 
 // The forms with the scalar first or in a tensor came with the register API.

@@ -41,7 +41,7 @@ void map(const Instruction& instruction) {
         batch.sources[index] = {operand->footprint.base, ~size_t{0}};
         streams.sources[index] = operand++;
     };
-    alignas(kSplatBytes) uint64_t splat[kSplatBytes / sizeof(uint64_t)];
+    uint64_t splat[kVectorBytes / sizeof(uint64_t)];
     for (size_t index = 0; index < std::size(details.feeds); ++index) {
         const Feed feed = details.feeds[index];
         if (feed == Feed::lanes) {
@@ -57,14 +57,10 @@ void map(const Instruction& instruction) {
     if (operand != instruction.end()) take_lanes(2);
 
     const Kernel kernel = choose_kernel(instruction.op, details, *streams.destination);
-    if (!dense) return run_repeats(kernel, batch, streams, lanes, 0);
+    if (!dense) return run_repeats(kernel, batch, streams, lanes);
     const bool padded = written.run * 8 != lanes.count * written.lane_bits;
     if ((lanes.count & (kernel.granule - 1)) == 0 && !padded) return kernel.run(batch);
-    if (lanes.count == 0) return static_cast<void>(std::memset(written.base, 0, written.run));
-    const uint64_t last_repeat = (lanes.count - 1) / lanes.per_repeat;
-    batch.count = last_repeat * lanes.per_repeat;
-    kernel.run(batch);
-    run_repeats(kernel, batch, streams, lanes, last_repeat);
+    run_with_tail(kernel, batch, streams, lanes);
 }
 
 template <class T, class Product>

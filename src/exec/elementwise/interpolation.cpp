@@ -27,8 +27,10 @@ void combine(Op op, Row& result, const Row& other, bool saturates) {
     const auto source = [](const Row& row) {
         return Source{reinterpret_cast<const std::byte*>(row.data()), ~size_t{0}};
     };
-    Batch batch{reinterpret_cast<std::byte*>(result.data()), {source(result), source(other)}, result.size(), op, {}};
-    batch.details.saturates = saturates;
+    ElementwiseDetails details{};
+    details.saturates = saturates;
+    const Batch batch{
+        reinterpret_cast<std::byte*>(result.data()), {source(result), source(other)}, result.size(), op, details};
     simd_kernels().find(op, ElementType::float16, false).run(batch);
 }
 

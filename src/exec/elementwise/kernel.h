@@ -10,8 +10,8 @@
 
 namespace ascrig::exec::elementwise {
 
-// A scalar reaches a kernel as this many bytes of copies of itself: one vector of the widest target.
-inline constexpr size_t kSplatBytes = 64;
+// A vector of the widest target. No granule is larger, and a scalar reaches a kernel as this many bytes of itself.
+inline constexpr size_t kVectorBytes = 64;
 
 // Two sources of values, and Select's bits.
 inline constexpr size_t kSourceCount = 3;
@@ -31,7 +31,7 @@ struct Batch {
     Source sources[kSourceCount];
     size_t count;
     Op op;
-    ElementwiseDetails details;
+    const ElementwiseDetails& details;
 };
 
 struct Kernel {

@@ -84,7 +84,7 @@ private:
         uint16_t bytes;
     };
 
-    alignas(kSplatBytes) std::byte copy_[kRepeatBytes];
+    alignas(kVectorBytes) std::byte copy_[kRepeatBytes];
     Piece pieces_[kRepeatBytes];
     unsigned piece_count_;
     std::byte* base_;
@@ -137,13 +137,38 @@ void run_alike(const Kernel& kernel, Batch& batch, const Streams& streams, const
 
 }  // namespace
 
-void run_repeats(const Kernel& kernel, Batch batch, const Streams& streams, const Lanes& lanes, uint64_t first_repeat) {
+void run_repeats(const Kernel& kernel, Batch& batch, const Streams& streams, const Lanes& lanes) {
     const uint64_t whole = lanes.count / lanes.per_repeat;
     const uint32_t rest = lanes.count % lanes.per_repeat;
-    if (first_repeat < whole) {
-        run_alike(kernel, batch, streams, {lanes, lanes.per_repeat, kernel.granule}, first_repeat, whole, rest == 0);
-    }
+    if (whole != 0) run_alike(kernel, batch, streams, {lanes, lanes.per_repeat, kernel.granule}, 0, whole, rest == 0);
     if (rest != 0) run_alike(kernel, batch, streams, {lanes, rest, kernel.granule}, whole, whole + 1, true);
+}
+
+void run_with_tail(const Kernel& kernel, Batch& batch, const Streams& streams, const Lanes& lanes) {
+    const uint64_t body = lanes.count & ~(kernel.granule - 1);
+    const uint64_t tail = lanes.count - body;
+    batch.count = body;
+    if (body != 0) kernel.run(batch);
+
+    const auto tail_of = [&](const Footprint& footprint) { return footprint.base + body * footprint.lane_bits / 8; };
+    std::byte copies[kSourceCount + 1][kVectorBytes];
+    const auto copy_tail = [&](size_t index, const Footprint& footprint) {
+        std::memset(copies[index], 0, kVectorBytes);
+        move_bytes(copies[index], tail_of(footprint), (tail * footprint.lane_bits + 7) / 8);
+        return copies[index];
+    };
+    for (size_t index = 0; index < kSourceCount; ++index) {
+        if (const Operand* source = streams.sources[index])
+            batch.sources[index].address = copy_tail(index, source->footprint);
+    }
+    const Footprint& written = streams.destination->footprint;
+    batch.destination =
+        streams.destination->role == Role::update ? copy_tail(kSourceCount, written) : copies[kSourceCount];
+    batch.count = kernel.granule;
+    kernel.run(batch);
+    const size_t bytes = written.base + written.run - tail_of(written);
+    if (written.lane_bits != 1) return move_bytes(tail_of(written), batch.destination, bytes);
+    store_bits(tail_of(written), batch.destination, {tail, lanes.per_repeat, false, {}}, bytes);
 }
 
 }  // namespace ascrig::exec::elementwise

@@ -12,7 +12,10 @@ struct Streams {
     const Operand* sources[kSourceCount];
 };
 
-// Executes the repeats from `first_repeat` on, one at a time. `batch` brings the scalars and the modes.
-void run_repeats(const Kernel& kernel, Batch batch, const Streams& streams, const Lanes& lanes, uint64_t first_repeat);
+// Executes one repeat at a time. `batch` brings the scalars and the modes, and is used up.
+void run_repeats(const Kernel& kernel, Batch& batch, const Streams& streams, const Lanes& lanes);
+
+// For contiguous operands whose last lanes do not fill a granule, or a comparison's destination.
+void run_with_tail(const Kernel& kernel, Batch& batch, const Streams& streams, const Lanes& lanes);
 
 }  // namespace ascrig::exec::elementwise

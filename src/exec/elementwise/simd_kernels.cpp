@@ -21,6 +21,8 @@ using elementwise::Kernel;
 using elementwise::KernelTable;
 using elementwise::Source;
 
+static_assert(hn::MaxLanes(hn::ScalableTag<uint8_t>()) <= elementwise::kVectorBytes);
+
 template <class T>
 constexpr size_t kLanes = hn::MaxLanes(WideTag<T>());
 
