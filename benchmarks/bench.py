@@ -1,0 +1,225 @@
+"""Measures ascrig beside its peers and its goals. docs/performance.md describes each figure."""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+THREADS = 2
+RUNS = 5  # launches in each process, of which the fastest counts
+CORES = {"910b": 48, "950": 64}
+ELEMENT_BYTES = {"float32": 4, "float16": 2, "bfloat16": 2}
+STREAM_TILE_BYTES = 8192
+MEGABYTE = 10**6
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_bytes: int = 0
+
+
+def run_process(command: Sequence[object]) -> tuple[str, Sample]:
+    """Returns the output, and the wall time and peak memory of the whole process tree."""
+    start = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        sys.exit(f"bench: exit {process.returncode} from: {' '.join(map(str, command))}")
+    return output, Sample(time.perf_counter() - start, usage.ru_maxrss * 1024)
+
+
+class Peers:
+    def __init__(self, python: str) -> None:
+        command = [python, str(HERE / "peers.py"), str(THREADS)]
+        environment = {**os.environ, "THP_MEM_ALLOC_ENABLE": "1"}  # without it PyTorch gets no huge pages
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        )
+        self.versions = self.answer()
+
+    def answer(self) -> str:
+        assert self.process.stdout
+        return self.process.stdout.readline().strip() or sys.exit("bench: the peers' interpreter stopped")
+
+    def add(self, dtype: str, x_shape: list[int], y_shape: list[int]) -> tuple[float, float | None]:
+        print(json.dumps([RUNS, dtype, x_shape, y_shape]), file=self.process.stdin, flush=True)
+        torch, numpy = json.loads(self.answer())
+        return torch, numpy
+
+
+def print_row(name: str, *cells: str) -> None:
+    print(f"{name:<46}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
+
+
+def print_heading(name: str, *columns: str) -> None:
+    print()
+    print_row(name, *columns)
+
+
+def milliseconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{seconds * 1e3:.1f} ms"
+
+
+def against(value: float, goal: float, unit: str) -> tuple[str, str, str]:
+    return f"{value:.{2 if abs(value) < 10 else 0}f}{unit}", f"{goal:g}{unit}", "met" if value <= goal else "MISSED"
+
+
+def best(samples: Sequence[Sample]) -> Sample:
+    return Sample(min(sample.seconds for sample in samples), max(sample.peak_bytes for sample in samples))
+
+
+@dataclass
+class Bench:
+    ascrig: Path
+    peers_python: str
+    rounds: int
+    shrink: int  # divides every size
+
+    def command(self, source: Path, chip: str = "910b", check: bool = False, threads: int = THREADS) -> list[object]:
+        return [self.ascrig, "run", source, "--chip", chip, "--threads", threads, *([] if check else ["--no-check"])]
+
+    def program(
+        self, name: str, *arguments: object, chip: str = "910b", check: bool = False, threads: int = THREADS
+    ) -> Sample:
+        """The program's own time for its fastest launch, and its peak memory."""
+        output, whole = run_process([*self.command(HERE / f"{name}.asc", chip, check, threads), "--", *arguments])
+        return Sample(float(output), whole.peak_bytes)
+
+    def interleaved(self, *measures: Callable[[], Sample]) -> list[Sample]:
+        rounds = [[measure() for measure in measures] for _ in range(self.rounds)]
+        return [best(samples) for samples in zip(*rounds, strict=True)]
+
+    def throughput(self) -> None:
+        peers = Peers(self.peers_python)
+        print_heading(f"Beside {peers.versions}", "ascrig", "PyTorch", "NumPy", "over PyTorch", "goal")
+        count, rows = (64 << 20) // self.shrink, 8192 // self.shrink
+        for dtype in ELEMENT_BYTES:
+            add = {
+                chip: partial(self.program, "queued_add", RUNS, dtype, count, STREAM_TILE_BYTES, cores, 1, chip=chip)
+                for chip, cores in CORES.items()
+            }
+            self.compare(f"add of {count >> 20}M {dtype}", add, partial(peers.add, dtype, [count], [count]), 1.5)
+        for dtype in ELEMENT_BYTES:
+            add = {chip: partial(self.program, "broadcast_add", RUNS, dtype, rows, 4096, chip=chip) for chip in CORES}
+            peer = partial(peers.add, dtype, [rows, 4096], [rows, 1])
+            self.compare(f"[{rows},4096] + [{rows},1] {dtype}", add, peer, 2)
+        peers.process.communicate()
+
+    def compare(
+        self,
+        name: str,
+        chips: dict[str, partial[Sample]],
+        peers: Callable[[], tuple[float, float | None]],
+        goal: float,
+    ) -> None:
+        rounds = [({chip: run().seconds for chip, run in chips.items()}, *peers()) for _ in range(self.rounds)]
+        torch = min(seconds for _, seconds, _ in rounds)
+        numpy = min((seconds for _, _, seconds in rounds if seconds is not None), default=None)
+        for chip in chips:
+            ours = min(seconds[chip] for seconds, _, _ in rounds)
+            print_row(f"{name}, {chip}", *map(milliseconds, (ours, torch, numpy)), *against(ours / torch, goal, "x"))
+
+    def overheads(self) -> None:
+        print_heading("Overheads", "ascrig", "goal")
+        count, passes = 16384, 512 // self.shrink  # the tensors stay in the host's cache
+        instructions = 4 * (count // 64) * passes
+        queued, bare, launch = self.interleaved(
+            partial(self.program, "queued_add", RUNS, "float32", count, 256, 1, passes, threads=1),
+            partial(self.program, "bare_add", RUNS, count, passes, threads=1),
+            partial(self.program, "empty_launch", 200, 64, chip="950"),
+        )
+        print_row("256-byte instruction, with its queue calls", *against(queued.seconds / instructions * 1e9, 40, " ns"))
+        print_row("256-byte instruction, bare", *against(bare.seconds / instructions * 1e9, 40, " ns"))
+        print_row("empty launch on 64 cores", *against(launch.seconds * 1e6, 150, " us"))
+
+    def turnaround(self) -> None:
+        print_heading("Whole commands", "ascrig", "goal")
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy(HERE / "harness.h", folder)
+            source = Path(shutil.copy(HERE / "queued_add.asc", folder))
+            command = [*self.command(source), "--", 1, "float32", 16384, 1024, 8, 1]
+
+            def edit_and_run() -> Sample:
+                with source.open("a") as text:
+                    print(f"int edit_{time.time_ns()};", file=text)
+                return run_process(command)[1]
+
+            operator = [self.ascrig, "op", "add", "--in", "x=f32[64,100]", "--in", "y=f32[100]"]
+            edit_and_run()  # builds the precompiled header, if this is the first use
+            edited, cached, built_in = self.interleaved(
+                edit_and_run, lambda: run_process(command)[1], lambda: run_process(operator)[1]
+            )
+        print_row("edit to result", *against(edited.seconds, 2, " s"))
+        print_row("cached run", milliseconds(cached.seconds))
+        print_row("ascrig op on small tensors", milliseconds(built_in.seconds))
+
+    def memory(self) -> None:
+        print_heading("Peak memory", "peak", "tensors", "beyond them", "goal")
+        count, rows = (64 << 20) // self.shrink, 8192 // self.shrink
+        add = partial(self.program, "queued_add", 1, "float32", count, STREAM_TILE_BYTES, CORES["950"], 1, chip="950")
+        add()  # so that no compiler is counted
+        with tempfile.TemporaryDirectory() as folder:
+            operator = [self.ascrig, "op", "add", "--no-check", "--in", f"y=f32[{rows},1]"]
+            run_process([*operator, "--in", f"x=f32[{rows},4096]", "--out", f"z={folder}/x.npy"])
+            _, files = run_process([*operator, "--in", f"x={folder}/x.npy", "--out", f"z={folder}/z.npy"])
+        for name, peak, tensors in (
+            (f"add of {count >> 20}M float32", add().peak_bytes, 3 * 4 * count),
+            (f"ascrig op, [{rows},4096] from and to .npy", files.peak_bytes, 4 * rows * (2 * 4096 + 1)),
+        ):
+            sizes = (f"{size / MEGABYTE:.0f} MB" for size in (peak, tensors))
+            print_row(name, *sizes, *against((peak - tensors) / MEGABYTE, 100, " MB"))
+
+    def checking(self) -> None:
+        print_heading("Checking", "unchecked", "checked", "ratio", "checked peak")
+        count, cores = (16 << 20) // self.shrink, CORES["910b"]
+        for tile in (256, 4096, 32768):
+            self.check_cost(f"add, tiles of {tile} B", "queued_add", RUNS, "float32", count, tile, cores, 1)
+        scaled: dict[str, Callable[[int], tuple[object, ...]]] = {
+            "instructions": lambda scale: ("queued_add", 2, "float32", count // 4, 256, cores, scale),
+            "strided": lambda scale: ("fragmented_copy", 2, "strided", math.ceil(8 / self.shrink) * scale, cores),
+            "scattered": lambda scale: ("fragmented_copy", 2, "scattered", math.ceil(2 / self.shrink) * scale, cores),
+        }
+        for name, case in scaled.items():
+            small, large = ([*self.check_cost(f"{name}, {scale}x", *case(scale))] for scale in (1, 10))
+            times = [f"{after.seconds / before.seconds:.1f}x" for before, after in zip(small, large, strict=True)]
+            print_row(f"{name}, 10x over 1x", *times, "", f"{large[1].peak_bytes / small[1].peak_bytes:.2f}x")
+
+    def check_cost(self, name: str, *program: object) -> tuple[Sample, Sample]:
+        unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
+        unchecked()  # so that no compiler is counted
+        off, on = self.interleaved(unchecked, checked)
+        ratio, peak = f"{on.seconds / off.seconds:.2f}x", f"{on.peak_bytes / MEGABYTE:.0f} MB"
+        print_row(name, milliseconds(off.seconds), milliseconds(on.seconds), ratio, peak)
+        return off, on
+
+
+def main() -> None:
+    sections = ["throughput", "overheads", "turnaround", "memory", "checking"]
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
+    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")
+    parser.add_argument("--quick", action="store_true", help="a 32nd of each size, once: only shows that all runs")
+    parser.add_argument("--ascrig", type=Path, default=HERE.parent / "build/bin/ascrig", help="the program to measure")
+    options = parser.parse_args()
+    bench = Bench(options.ascrig, sys.executable, *((1, 32) if options.quick else (options.rounds, 1)))
+    print(f"{THREADS} threads on {os.cpu_count()} processors, best of {bench.rounds} interleaved rounds")
+    for section in options.only or sections:
+        getattr(bench, section)()
+
+
+if __name__ == "__main__":
+    main()
