@@ -11,29 +11,21 @@
 #include <string>
 #include <vector>
 
-#include "kernel_operator.h"
+#include "support/kernels.h"
 #include "support/rig.h"
 
 namespace ascrig::test {
 
+// 32 KB of UB.
 template <class T>
-AscendC::GlobalTensor<T> global(T* address) {
-    AscendC::GlobalTensor<T> tensor;
-    tensor.SetGlobalBuffer(address);
-    return tensor;
-}
-
-template <class T>
-AscendC::LocalTensor<T> local(uint32_t offset_bytes = 0, uint32_t count = 32768 / sizeof(T)) {
-    return {AscendC::TPosition::VECCALC, offset_bytes, count};
+AscendC::LocalTensor<T> local(uint32_t offset_bytes = 0) {
+    return local<T>(offset_bytes, 32768 / sizeof(T));
 }
 
 // 1, 2, 3...
 template <class T>
 std::vector<T> counting(size_t count) {
-    std::vector<T> values(count);
-    std::iota(values.begin(), values.end(), T{1});
-    return values;
+    return ramp<T>(count, 1);
 }
 
 // The first `count` elements of a UB of zeros, after `load` has copied into it from a GM that counts from 1.

@@ -60,9 +60,10 @@ void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape des
 }
 
 // The documents give the 910B's steps but no sizes, so this is the least that those steps can work in: the one repeat
-// that Brcb writes on the way from a column to rows.
-uint64_t least_scratch_bytes(Core& core, Shape destination, Shape source) {
-    const bool spreads_column = source.size() == 2 && source[0] > 1 && source[1] != destination[1];
+// that Brcb writes on the way from a column to rows. Rows of one block are what Brcb writes, and need none.
+uint64_t least_scratch_bytes(Core& core, Shape destination, Shape source, uint64_t element) {
+    const bool spreads_column =
+        source.size() == 2 && source[0] > 1 && source[1] != destination[1] && destination[1] * element != kBlockBytes;
     return spreads_column && !core.architecture().has_register_api ? kRepeatBytes : 0;
 }
 
@@ -103,7 +104,7 @@ void broadcast_axis(const CopyEnds& ends, uint32_t rank, uint32_t axis, const ui
                               core.architecture().family, text_of(source)),
                   "pad the rows, as DataCopyPad does");
     }
-    const uint64_t scratch_bytes = least_scratch_bytes(core, destination, source);
+    const uint64_t scratch_bytes = least_scratch_bytes(core, destination, source, element_bytes(ends));
     if (scratch != nullptr && scratch_bytes != 0) add_scratch(core, instruction, *scratch, scratch_bytes);
     core.issue(instruction);
 }

@@ -123,7 +123,8 @@ void copy_nddma(const Instruction& instruction) {
     for (unsigned index = 0; index < box.rank; ++index)
         box.axes[index].source_stride = box.axes[index].destination_stride;
     for (unsigned index = 0; index < box.rank; ++index) {
-        const auto [padded, stride] = destination.axes[index];
+        const uint64_t padded = destination.axes[index].count;
+        const int64_t stride = destination.axes[index].stride;
         const auto size = static_cast<int64_t>(box.axes[index].count);
         const int64_t left = details.left_padding[index];
         const auto pad = [&](std::byte* slab, uint64_t thickness, const std::byte* edge) {
