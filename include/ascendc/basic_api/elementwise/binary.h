@@ -53,7 +53,6 @@ ASCRIG_BINARY_API(MulAddRelu, mul_add_relu)
 ASCRIG_BINARY_API(FusedMulAddRelu, mul_add_relu)
 ASCRIG_COUNTED_BINARY_API(Prelu, prelu)
 ASCRIG_COUNTED_BINARY_API(AbsSub, abs_sub)
-ASCRIG_COUNTED_BINARY_API(FusedAbsSub, abs_sub)
 
 #undef ASCRIG_BINARY_API
 #undef ASCRIG_COUNTED_BINARY_API

@@ -38,12 +38,13 @@ void apply_shift(Op op, const LaneSpec& lanes, const LocalTensor<T>& dst, const 
     }                                                                                                                  \
     template <class T, class U, bool isSetMask = true>                                                                 \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<U>& scalarValue, int32_t count) {      \
-        Name<T, isSetMask>(dst, src, scalarValue, count);                                                              \
+        detail::apply_scalar(detail::Op::op, detail::LaneSpec::first(count, isSetMask), dst, src, scalarValue);        \
     }                                                                                                                  \
     template <class T, class U, bool isSetMask = true, class Mask>                                                     \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<U>& scalarValue, const Mask& mask,     \
               int32_t repeatTime, const UnaryRepeatParams& repeatParams) {                                             \
-        Name<T, isSetMask>(dst, src, scalarValue, mask, repeatTime, repeatParams);                                     \
+        detail::apply_scalar(detail::Op::op, detail::LaneSpec::masked(mask, repeatTime, isSetMask), dst, src,          \
+                             scalarValue, repeatParams);                                                               \
     }
 
 ASCRIG_SCALAR_API(Adds, add_scalar)
@@ -71,12 +72,13 @@ ASCRIG_SCALAR_API(LeakyRelu, leaky_relu)
     }                                                                                                          \
     template <class T, class U, bool isSetMask = true>                                                         \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalarValue, int32_t count) {     \
-        Name<T, isSetMask>(dst, src, scalarValue, count);                                                      \
+        detail::apply_shift(detail::Op::op, detail::LaneSpec::first(count, isSetMask), dst, src, scalarValue); \
     }                                                                                                          \
     template <class T, class U, bool isSetMask = true, class Mask>                                             \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalarValue, const Mask& mask,    \
               int32_t repeatTime, const UnaryRepeatParams& repeatParams, bool roundEn = false) {               \
-        Name<T, isSetMask>(dst, src, scalarValue, mask, repeatTime, repeatParams, roundEn);                    \
+        detail::apply_shift(detail::Op::op, detail::LaneSpec::masked(mask, repeatTime, isSetMask), dst, src,   \
+                            scalarValue, repeatParams, roundEn);                                               \
     }
 
 ASCRIG_SHIFT_API(ShiftLeft, shift_left_scalar)
