@@ -103,10 +103,7 @@ private:
             toolchain_.run_plain(rule_flags);
             return {source};
         }
-        const std::string preprocessed = toolchain_.preprocess(source, options, rule_flags);
-        const Extender extend = extended ? request_.extend : Extender{};
-        toolchain_.compile(Toolchain::translate(preprocessed, options, extend), options, object);
-        return user_files(preprocessed);
+        return toolchain_.compile({source, object, "-c", rule_flags, extended ? request_.extend : Extender{}}, options);
     }
 
     const BuildRequest& request_;

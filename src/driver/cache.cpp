@@ -30,21 +30,24 @@ constexpr auto kAbandoned = 1h;
 constexpr time_t kCoarsestClockSeconds = 2;
 
 // A manifest is a list of fields that each end in a zero byte: the product's name and size, then for each dependency
-// its path, its stamp and its digest, then a last field that shows the list to be whole.
+// its path and its stamp or digest, then a last field that shows the list to be whole.
 constexpr std::string_view kSeparator{"\0", 1};
-constexpr std::string_view kNoDigest = "-";
+constexpr std::string_view kContents = "contents:";
 constexpr std::string_view kEnd = "end";
+
+std::string contents_of(const std::string& path) { return std::string(kContents) + digest(read_file(path)); }
 
 void mark_used(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 std::optional<std::string> product_if_current(const fs::path& manifest) try {
     const std::string text = read_file(manifest);
     const std::vector<std::string_view> fields = split_at(text, kSeparator);
-    if (fields.empty() || fields.size() % 3 != 0 || fields.back() != kEnd) return std::nullopt;
-    for (size_t at = 2; at + 1 < fields.size(); at += 3) {
+    if (fields.size() < 3 || fields.size() % 2 == 0 || fields.back() != kEnd) return std::nullopt;
+    for (size_t at = 2; at + 1 < fields.size(); at += 2) {
         const std::string path(fields[at]);
-        if (stamp_of(path) != fields[at + 1]) return std::nullopt;
-        if (fields[at + 2] != kNoDigest && digest(read_file(path)) != fields[at + 2]) return std::nullopt;
+        const std::string_view recorded = fields[at + 1];
+        const bool by_contents = recorded.starts_with(kContents);
+        if (recorded != (by_contents ? contents_of(path) : stamp_of(path))) return std::nullopt;
     }
     const fs::path product = manifest.parent_path() / fields[0];
     mark_used(product);
@@ -60,14 +63,14 @@ std::optional<std::string> product_if_current(const fs::path& manifest) try {
 std::optional<Words> describe_dependencies(const Words& paths, const timespec& started) {
     Words fields;
     for (const std::string& path : paths) {
-        std::string stamp = stamp_of(path);
+        const std::string stamp = stamp_of(path);
         struct stat status {};
         const bool is_file = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
         const timespec& changed = status.st_ctim;
         if (std::tie(changed.tv_sec, changed.tv_nsec) > std::tie(started.tv_sec, started.tv_nsec)) return std::nullopt;
         // A file this new could change again and keep its stamp, if its file system counts whole seconds.
         const bool recent = is_file && changed.tv_sec + kCoarsestClockSeconds >= started.tv_sec;
-        append(fields, {path, std::move(stamp), recent ? digest(read_file(path)) : std::string(kNoDigest)});
+        append(fields, {path, recent ? contents_of(path) : stamp});
     }
     return fields;
 }

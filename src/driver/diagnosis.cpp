@@ -117,6 +117,19 @@ std::vector<NotModelled::Use> missing_features(std::string_view messages,
     return uses;
 }
 
+bool needs_clang(std::string_view messages) {
+    constexpr std::string_view kRefusals[] = {
+        "explicit specialization in non-namespace scope",
+        "designator order for field",
+        "non-trivial designated initializers",
+        "either all initializer clauses should be designated",
+        "attributes are not allowed on a function-definition",
+        "attributes should be specified before the declarator",
+        "duplicate 'inline'",
+    };
+    return std::ranges::any_of(kRefusals, [&](std::string_view refusal) { return contains(messages, refusal); });
+}
+
 void explain_failure(const std::string& compiler, const Completion& completion) {
     std::string messages = completion.errors;
     while (messages.ends_with('\n')) messages.pop_back();

@@ -16,6 +16,9 @@ namespace ascrig::driver {
 std::vector<NotModelled::Use> missing_features(std::string_view messages,
                                                const std::function<bool(std::string_view)>& is_declared);
 
+// Whether g++ refused something that the vendor's compiler, a clang, accepts.
+bool needs_clang(std::string_view messages);
+
 // Throws NotModelled, CompileError, or for a fault of the machine, Error.
 [[noreturn]] void explain_failure(const std::string& compiler, const Completion& completion);
 

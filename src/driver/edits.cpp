@@ -3,8 +3,11 @@
 namespace ascrig::driver {
 
 void Edits::erase(TokenRange range) {
-    for (size_t token = range.begin; token < range.end; ++token)
-        replace(token, std::string(tokens_[token].size(), ' '));
+    for (size_t token = range.begin; token < range.end; ++token) {
+        std::string blank(tokens_[token]);
+        for (char& letter : blank) letter = letter == '\n' ? letter : ' ';
+        replace(token, blank);
+    }
 }
 
 std::string Edits::apply() const {

@@ -21,11 +21,13 @@ bool is_clang(const Words& command) {
     return contains(run_process(version).output, "clang");
 }
 
-HostCompiler describe(const Words& command) {
-    HostCompiler compiler{command, {}, is_clang(command)};
+HostCompiler describe(const Words& command, bool is_users_choice = false) {
+    HostCompiler compiler{command, {}, is_clang(command), is_users_choice};
     for (const std::string& word : command) {
         compiler.identity += word + " " + stamp_of(find_program(word).value_or("")) + "\n";
     }
+    // It may be called on to stand in.
+    if (!is_users_choice) compiler.identity += stamp_of(find_program("clang++").value_or(""));
     return compiler;
 }
 
@@ -48,12 +50,17 @@ HostCompiler find_host_compiler() {
         if (value.empty()) continue;
         const Words command = command_in(variable, value);
         // A build may set CXX to bisheng, which is this program.
-        if (!fs::equivalent(command[0], "/proc/self/exe")) return describe(command);
+        if (!fs::equivalent(command[0], "/proc/self/exe")) return describe(command, true);
     }
     for (const char* name : {"g++", "clang++", "c++"}) {
         if (const auto program = find_program(name)) return describe({*program});
     }
     throw Error("cannot find a C++ compiler: install g++ or clang++, or name one in ASCRIG_CXX");
+}
+
+std::optional<HostCompiler> find_clang() {
+    const auto program = find_program("clang++");
+    return program ? std::optional(describe({*program})) : std::nullopt;
 }
 
 }  // namespace ascrig::driver

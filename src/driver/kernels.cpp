@@ -84,8 +84,6 @@ Outline outline_of(const Tokens& tokens) {
             if (auto kernel = parse_kernel(tokens, start, at, join(scopes, ""))) {
                 outline.kernels.push_back(std::move(*kernel));
             }
-        } else if (tokens[at] == "main" && tokens[at + 1] == "(") {
-            outline.defines_main |= join(scopes, "").empty();
         } else if (tokens[at] == "{") {
             if (auto scope = scope_opened(tokens, start, at)) {
                 scopes.push_back(std::move(*scope));
@@ -99,6 +97,8 @@ Outline outline_of(const Tokens& tokens) {
             start = at + 1;
         }
     }
+    // Without regard to scopes, which a source that does not compile may have lost.
+    for (size_t at = 0; at < tokens.size(); ++at) outline.has_main |= tokens[at] == "main" && tokens[at + 1] == "(";
     return outline;
 }
 

@@ -25,7 +25,7 @@ struct Kernel {
 
 struct Outline {
     std::vector<Kernel> kernels;
-    bool defines_main = false;
+    bool has_main = false;
 };
 
 Outline outline_of(const Tokens& tokens);

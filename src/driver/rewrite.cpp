@@ -163,6 +163,14 @@ void erase_extensions(const Tokens& tokens, const Outline& outline, const Rewrit
 
 }  // namespace
 
+bool uses_cube_cores(const Tokens& tokens, const Outline& outline) {
+    const KindFinder kinds(tokens, outline);
+    return std::ranges::any_of(outline.kernels, [&](const Kernel& kernel) {
+        const std::string kind = kernel.body.empty() ? "" : kinds.kind_of(kernel);
+        return contains(kind, "::cube") || contains(kind, "mixed_kind<1") || contains(kind, "_AIC_");
+    });
+}
+
 std::string registered_tiling(const Tokens& tokens, TokenRange kernel_body) {
     for (const TokenRange range : {kernel_body, TokenRange{0, tokens.size()}}) {
         const std::vector<TokenRange> uses = uses_of(tokens, kRegisterTiling, range);

@@ -24,6 +24,9 @@ struct RewriteSettings {
 // Throws CompileError and NotModelled.
 std::string rewrite(const Tokens& tokens, const Outline& outline, const RewriteSettings& settings);
 
+// Whether any kernel of the source asks for a cube core.
+bool uses_cube_cores(const Tokens& tokens, const Outline& outline);
+
 // The struct that REGISTER_TILING_DEFAULT names in a kernel, or else anywhere in its source; empty if none is.
 std::string registered_tiling(const Tokens& tokens, TokenRange kernel_body);
 

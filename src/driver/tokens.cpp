@@ -21,7 +21,7 @@ size_t end_of(std::string_view source, std::string_view terminator, size_t from)
 size_t end_of_quoted(std::string_view source, size_t quote) {
     size_t at = quote + 1;
     while (at < source.size() && source[at] != source[quote] && source[at] != '\n') at += source[at] == '\\' ? 2 : 1;
-    return std::min(at + 1, source.size());
+    return at < source.size() && source[at] != '\n' ? at + 1 : std::min(at, source.size());
 }
 
 size_t end_of_raw_string(std::string_view source, size_t quote) {
@@ -96,6 +96,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
             partners_.push_back(kNone);
             at += tokens_.back().size();
             if (opens(index)) open.push_back(index);
+            if (closes(index) && open.empty()) balanced_ = false;
             if (closes(index) && !open.empty()) {
                 partners_[index] = open.back();
                 partners_[open.back()] = index;
@@ -103,6 +104,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
             }
         }
     }
+    balanced_ &= open.empty();
 }
 
 bool Tokens::is_word(size_t index) const {

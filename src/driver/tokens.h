@@ -38,6 +38,8 @@ public:
     bool opens(size_t index) const;    // ( [ {
     bool closes(size_t index) const;   // ) ] }
 
+    bool is_balanced() const { return balanced_; }
+
     // The other end of a bracket, or of a template's angle bracket; kNone if it has none.
     size_t partner(size_t index) const;
 
@@ -53,6 +55,7 @@ private:
     std::string_view source_;
     std::vector<std::string_view> tokens_;
     std::vector<size_t> partners_;
+    bool balanced_ = true;
 };
 
 // The files that a preprocessed source was made of, system headers aside.

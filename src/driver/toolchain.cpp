@@ -33,6 +33,20 @@ Words architecture_flags(const chip::Architecture& architecture) {
             "-D__NPU_DEVICE__"};
 }
 
+// The vendor compiles a source once for each kind of core. Compiled once, this one would lose its cube code.
+void refuse_per_core_macros(const Words& files) {
+    for (const std::string& file : files) {
+        const std::string text = read_file(file);
+        for (const char* macro : {"__DAV_CUBE__", "__DAV_VEC__", "__DAV_C220_CUBE__", "__DAV_C220_VEC__",
+                                  "__DAV_C310_CUBE__", "__DAV_C310_VEC__"}) {
+            const size_t found = text.find(macro);
+            if (found == text.npos) continue;
+            const int line = 1 + static_cast<int>(std::count(text.data(), text.data() + found, '\n'));
+            throw NotModelled(fmt::format("{} in a kernel that has cube cores", macro), {file, line, {}});
+        }
+    }
+}
+
 void refuse_wide_text(const std::string& source) {
     std::error_code ignored;
     if (!fs::is_regular_file(source, ignored)) return;
@@ -94,32 +108,47 @@ std::string Toolchain::run_plain(const Words& arguments) const {
     return run(all);
 }
 
-std::string Toolchain::preprocess(const std::string& source, const CompileOptions& options,
-                                  const Words& extra_flags) const {
+std::string Toolchain::preprocess(const Unit& unit, const CompileOptions& options) const {
+    const std::string& source = unit.source;
     refuse_wide_text(source);
     Words arguments{"-E", "-D__ASCRIG_DRIVER__", "-include", installation().include / "ascendc/ascrig_prelude.h"};
     if (kind_of_input(source) == InputKind::ascend_c) arguments.emplace_back("-D__ASCRIG_BUILT_INS__");
     append(arguments, architecture_flags(*options.architecture));
     append(arguments, common_flags(options));
-    append(arguments, extra_flags);
+    append(arguments, unit.preprocessor_flags);
     append(arguments, {"-x", "c++", source.starts_with('-') || source.starts_with('@') ? "./" + source : source});
     return run_plain(arguments);
 }
 
-std::string Toolchain::translate(const std::string& preprocessed, const CompileOptions& options,
-                                 const Extender& extend) {
+Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& options) const {
+    const std::string preprocessed = preprocess(unit, options);
     const Tokens tokens(preprocessed);
     const Outline outline = outline_of(tokens);
-    return rewrite(tokens, outline,
-                   {options.architecture->number, options.auto_sync, options.tiling_struct,
-                    extend ? extend(tokens, outline) : Additions{}});
+    Words own_files = user_files(preprocessed);
+    if (uses_cube_cores(tokens, outline)) refuse_per_core_macros(own_files);
+    // With a bracket missing the outline is wrong, and the compiler's message is the one to show.
+    const Additions additions = unit.extend && tokens.is_balanced() ? unit.extend(tokens, outline) : Additions{};
+    const std::string translated =
+        rewrite(tokens, outline, {options.architecture->number, options.auto_sync, options.tiling_struct, additions});
+    if (unit.stage == "-E") {
+        write_file(unit.output, translated);
+    } else {
+        Words arguments = common_flags(options);
+        append(arguments, {unit.stage, "-x", "c++-cpp-output", "-", "-o", unit.output});
+        run(arguments, translated);
+    }
+    return own_files;
 }
 
-void Toolchain::compile(const std::string& translated, const CompileOptions& options, const std::string& output,
-                        const std::string& stage) const {
-    Words arguments = common_flags(options);
-    append(arguments, {stage, "-x", "c++-cpp-output", "-", "-o", output});
-    run(arguments, translated);
+Words Toolchain::compile(const Unit& unit, const CompileOptions& options) const try {
+    return translate_and_compile(unit, options);
+} catch (const CompileError& error) {
+    if (compiler_.is_clang || !needs_clang(error.what())) throw;
+    if (const auto clang = compiler_.is_users_choice ? std::nullopt : find_clang()) {
+        return Toolchain(*clang).translate_and_compile(unit, options);
+    }
+    throw CompileError(std::string(error.what()) + "\nascrig: note: g++ is stricter here than the vendor's compiler: " +
+                       "install clang++, and set ASCRIG_CXX=clang++");
 }
 
 void Toolchain::link(const Words& arguments, const std::string& output) const {

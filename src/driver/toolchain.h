@@ -25,22 +25,25 @@ using Extender = std::function<Additions(const Tokens& tokens, const Outline& ou
 enum class InputKind { ascend_c, cpp, c, linker_input, unknown };
 InputKind kind_of_input(const std::string& path);  // by its extension
 
+struct Unit {
+    std::string source;
+    std::string output{};
+    std::string stage = "-c";    // or -S, -fsyntax-only, or -E for the rewritten source
+    Words preprocessor_flags{};  // such as -MD
+    Extender extend{};
+};
+
 // Steps that fail throw CompileError, NotModelled or Error. The compiler's warnings go to stderr.
 class Toolchain {
 public:
+    explicit Toolchain(HostCompiler compiler = find_host_compiler()) : compiler_(std::move(compiler)) {}
+
     const HostCompiler& compiler() const { return compiler_; }
 
-    // `extra_flags` are for the preprocessor alone, such as -MD.
-    std::string preprocess(const std::string& source, const CompileOptions& options,
-                           const Words& extra_flags = {}) const;
+    std::string preprocess(const Unit& unit, const CompileOptions& options) const;
 
-    // To C++, still preprocessed.
-    static std::string translate(const std::string& preprocessed, const CompileOptions& options,
-                                 const Extender& extend = {});
-
-    // `stage` is -c, -S or -fsyntax-only.
-    void compile(const std::string& translated, const CompileOptions& options, const std::string& output,
-                 const std::string& stage = "-c") const;
+    // Returns the user's own files that went into the output.
+    Words compile(const Unit& unit, const CompileOptions& options) const;
 
     // Objects, libraries and flags, in the linker's order. libascrig is added.
     void link(const Words& arguments, const std::string& output) const;
@@ -49,10 +52,11 @@ public:
     std::string run_plain(const Words& arguments) const;
 
 private:
+    Words translate_and_compile(const Unit& unit, const CompileOptions& options) const;
     Words common_flags(const CompileOptions& options) const;
     std::string run(const Words& arguments, std::optional<std::string_view> input = {}) const;
 
-    HostCompiler compiler_ = find_host_compiler();
+    HostCompiler compiler_;
 };
 
 }  // namespace ascrig::driver

@@ -144,11 +144,13 @@ void compile_item(const Toolchain& toolchain, const VendorCommand& command, cons
         return;
     }
     flags.emplace_back("-D__ASCRIG_BUILT_INS__");
-    const std::string preprocessed = toolchain.preprocess(item.word, command.compile, flags);
-    const std::string translated = Toolchain::translate(preprocessed, command.compile);
-    if (stage != "-E") return toolchain.compile(translated, command.compile, output, stage);
-    if (output != "-") return write_file(output, translated);
-    std::fputs(translated.c_str(), stdout);
+    if (stage != "-E" || output != "-") {
+        toolchain.compile({item.word, output, stage, flags}, command.compile);
+        return;
+    }
+    const ScratchFolder scratch;
+    toolchain.compile({item.word, scratch.file("text"), stage, flags}, command.compile);
+    std::fputs(read_file(scratch.file("text")).c_str(), stdout);
 }
 
 std::string default_output(const std::string& stage, const std::string& source) {

@@ -29,18 +29,20 @@ std::string built_program(const std::string& file, const RunRequest& request) {
 
 // A bare kernel usually fails to compile before it can fail to link, for want of DTYPE_X or a tiling struct.
 void refuse_bare_kernels(const driver::BuildRequest& build, const RunRequest& request, const std::string& messages) {
+    const bool linker_missed_main = driver::contains(messages, "`main'") || driver::contains(messages, "symbol: main");
+    if (!linker_missed_main && !build.link_flags.empty()) return;  // a library may have it
     const driver::Toolchain toolchain;
     std::string advice;
     for (const std::string& file : build.inputs) {
         const InputKind kind = driver::kind_of_input(file);
         if (kind != InputKind::ascend_c && kind != InputKind::cpp) return;
-        const std::string preprocessed = toolchain.preprocess(file, build.compile);
+        const std::string preprocessed = toolchain.preprocess({file}, build.compile);
         const driver::Tokens tokens(preprocessed);
         const driver::Outline outline = driver::outline_of(tokens);
-        if (outline.defines_main) return;
+        if (outline.has_main) return;
         advice += launch_commands(file, tokens, outline, request.build, request.options);
     }
-    if (advice.empty() && !driver::contains(messages, "main")) return;
+    if (advice.empty() && !linker_missed_main) return;
     const std::string problem = "there is no main function in " + driver::join(build.inputs, ", ");
     throw Error(advice.empty() ? problem : problem + ". To run a kernel on its own, fill in:" + advice);
 }

@@ -14,6 +14,7 @@ namespace ascrig::jobs {
 namespace {
 
 using driver::contains;
+using driver::is_one_of;
 using driver::join;
 using driver::Kernel;
 using driver::Outline;
@@ -91,18 +92,30 @@ std::string kernel_expression(const Tokens& tokens, const Kernel& kernel, const 
 
 bool declares_type(const Tokens& tokens, std::string_view name) {
     for (size_t at = 0; at < tokens.size(); ++at) {
-        const bool introduced = driver::is_one_of(tokens[at - 1], {"struct", "class", "union", "using", "}"});
-        if (tokens[at] == name && (introduced || driver::is_one_of(tokens[at + 1], {";", "{"}))) return true;
+        if (tokens[at] != name) continue;
+        const std::string_view before = tokens[at - 1];
+        const std::string_view after = tokens[at + 1];
+        if (is_one_of(before, {"struct", "class", "union", ")", "]"}) && is_one_of(after, {"{", ":", "final"})) {
+            return true;
+        }
+        if (before == "using" || (after == ";" && (is_one_of(before, {"}", ">"}) || tokens.is_name(at - 1))))
+            return true;
     }
     return false;
 }
 
 // An operator project declares its tiling struct on the host's side alone, so a bare kernel often comes without one.
-std::string tiling_struct_if_missing(const Tokens& tokens, const Bindings& bindings) {
-    if (!bindings.tiling || !bindings.tiling->file.empty()) return "";
+struct MissingTilingStruct {};
+
+bool lacks_tiling_struct(const Tokens& tokens, const Bindings& bindings) {
+    if (!bindings.tiling || !bindings.tiling->file.empty()) return false;
+    const std::string& type = bindings.tiling->type;
+    return !type.empty() && !contains(type, "<") && !declares_type(tokens, driver::split_at(type, ":").back());
+}
+
+std::string tiling_struct_for(const Bindings& bindings) {
     const std::string& type = bindings.tiling->type;
     const std::vector<std::string_view> parts = driver::split_at(type, ":");
-    if (parts.empty() || contains(type, "<") || declares_type(tokens, parts.back())) return "";
     std::string fields;
     for (const Assignment& one : bindings.assignments) {
         if (!one.parameter.empty()) continue;
@@ -139,8 +152,8 @@ bool skips_system_workspace(const Tokens& tokens) {
     return false;
 }
 
-driver::Additions entry_source(const Tokens& tokens, const Outline& outline, const std::string& wanted,
-                               const Bindings& bindings) {
+std::string entry_source(const Tokens& tokens, const Outline& outline, const std::string& wanted,
+                         const Bindings& bindings) {
     const Kernel& kernel = choose_kernel(tokens, outline, wanted);
     const std::string expression = kernel_expression(tokens, kernel, wanted);
     Words parameters;
@@ -176,12 +189,12 @@ driver::Additions entry_source(const Tokens& tokens, const Outline& outline, con
         "::ascrig::entry::value_of<AscrigTiling>(), ascrig_fields, {}}};\n",
         names, parameters.size(), entry::kSymbol, kernel.name,
         skips_system_workspace(tokens) ? "::AscendC::RESERVED_WORKSPACE" : "0");
-    return {tiling_struct_if_missing(tokens, bindings), text};
+    return text;
 }
 
 }  // namespace
 
-void export_entry(driver::BuildRequest& build, const std::string& kernel, const Bindings& bindings) {
+std::string build_entry(driver::BuildRequest build, const std::string& kernel, const Bindings& bindings) {
     if (!kernel.empty()) require_name("--kernel", kernel);
     if (bindings.tiling && !bindings.tiling->type.empty()) {
         require_name("--tiling", bindings.tiling->type);
@@ -198,13 +211,21 @@ void export_entry(driver::BuildRequest& build, const std::string& kernel, const 
     build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
     driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
 
+    std::string made_struct;
     build.extend = [&](const Tokens& tokens, const Outline& outline) {
-        return entry_source(tokens, outline, kernel, bindings);
+        std::string entry = entry_source(tokens, outline, kernel, bindings);
+        if (made_struct.empty() && lacks_tiling_struct(tokens, bindings)) throw MissingTilingStruct{};
+        return driver::Additions{made_struct, std::move(entry)};
     };
     build.extension_key = bindings.shape();
     build.extension_key.push_back(kernel);
-    for (const Assignment& one : bindings.assignments) {
-        if (one.parameter.empty()) build.extension_key.push_back(type_holding(one.value));
+    try {
+        return driver::build(build);
+    } catch (const MissingTilingStruct&) {
+        // Only now do the tiling values, which decide the fields' types, become part of the key.
+        made_struct = tiling_struct_for(bindings);
+        build.extension_key.push_back(made_struct);
+        return driver::build(build);
     }
 }
 

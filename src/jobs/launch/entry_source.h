@@ -8,9 +8,8 @@
 
 namespace ascrig::jobs {
 
-// Makes a build yield a library that exports the entry. `kernel` is the value of --kernel, and may be empty.
-// Both it and `bindings` must outlive the build.
-void export_entry(driver::BuildRequest& build, const std::string& kernel, const Bindings& bindings);
+// Builds a library that exports the entry, and returns its path. `kernel` is the value of --kernel, and may be empty.
+std::string build_entry(driver::BuildRequest build, const std::string& kernel, const Bindings& bindings);
 
 // DTYPE_<NAME> and its kin, as an operator project's build defines them.
 driver::Words type_macros(const std::string& parameter, ElementType element);

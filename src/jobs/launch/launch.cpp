@@ -38,8 +38,7 @@ report::Report launch(const LaunchRequest& request) {
     }
     std::vector<BoundTensor> tensors = open_tensors(request.bindings);
     define_types(tensors, build.compile.flags);
-    export_entry(build, request.kernel, request.bindings);
-    const std::string library = driver::build(build);
+    const std::string library = build_entry(build, request.kernel, request.bindings);
 
     driver::Command command{.arguments = request.own_command};
     const auto host = [&] { return act_as_host(library, request, tensors); };
