@@ -29,6 +29,7 @@ target_compile_definitions(ascrig_exec PRIVATE
 ascrig_module(report nlohmann_json::nlohmann_json)
 ascrig_module(machine Boost::context backtrace)
 ascrig_module(api)
+ascrig_module(check)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11)
 

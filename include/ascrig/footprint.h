@@ -26,7 +26,7 @@ struct Footprint {
     uint64_t run;
     Layout layout;
     uint8_t rank;
-    uint8_t lane_bits;
+    uint8_t lane_bits;  // in any layout; 0 if the operand does not follow the lanes
     uint32_t offset_count;
     const uint32_t* offsets;
     int64_t block_stride;   // bytes between the 32-byte blocks of a repeat

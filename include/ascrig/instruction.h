@@ -70,6 +70,7 @@ public:
         operand.footprint.base = tensor.address;
         operand.footprint.run = bytes;
         operand.footprint.layout = Layout::contiguous;
+        operand.footprint.lane_bits = 0;
         operand.name = name;
         operand.alignment = tensor.memory >= Memory::results ? 1 : kBlockBytes;
         operand.type = type;

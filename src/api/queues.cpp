@@ -6,7 +6,6 @@
 #include "api/contracts.h"
 #include "api/core_state.h"
 
-
 namespace ascrig::api {
 namespace {
 
@@ -116,6 +115,7 @@ TensorRef alloc_tensor(Queue& queue) {
     queue.next_buffer = buffer->next_in_ring;
     buffer->state = State::held;
     buffer->tensor.lease = ++state.serial;
+    state.core.leases[buffer->tensor.buffer - 1] = {buffer->tensor.lease, nullptr};
     await_free(state, *buffer);
     return buffer->tensor;
 }
@@ -174,7 +174,7 @@ void free_tensor(Queue& queue, const TensorRef& tensor) {
     }
     const void* caller = __builtin_return_address(0);
     buffer.state = State::free;
-    if (state.core.is_checked()) state.core.end_lease(buffer.tensor, caller);
+    state.core.leases[tensor.buffer - 1].freed_at = caller;
     hand_over(state, buffer, buffer.freed, {queue.pipes.to, queue.pipes.from}, machine::freed_slot(tensor.buffer - 1),
               caller);
 }

@@ -1,6 +1,7 @@
 // A running core, as the bodies of the API see it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -22,6 +23,12 @@ struct CoreAttachment {
     virtual ~CoreAttachment() = default;
     virtual void reset() = 0;
     virtual void kernel_returned() = 0;
+};
+
+// Who has a queue's buffer, in program order.
+struct Lease {
+    uint32_t number;
+    const void* freed_at;  // the return address of its FreeTensor; null while it is held
 };
 
 class Core {
@@ -51,7 +58,6 @@ public:
 
     // A tensor that the kernel has made in one of the core's memories, at the caller's line.
     virtual void place(const TensorRef& tensor) = 0;
-    virtual void end_lease(const TensorRef& tensor, const void* caller) = 0;
     // GM that a software barrier owns: accesses to it are no races.
     virtual void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) = 0;
 
@@ -92,6 +98,7 @@ public:
     virtual const KernelInfo& kernel() const = 0;
 
     Registers registers;
+    std::array<Lease, kQueueBuffers> leases{};
     std::unique_ptr<CoreAttachment> attachment;
 
 protected:

@@ -49,7 +49,7 @@ const Allocation* RunningCore::allocation_of(const TensorRef& tensor) {
         if (tensor.origin >= region.begin && tensor.origin < region.end) return region.allocation;
     }
     const Region* region = region_of(tensor);
-    return region != nullptr ? region->allocation.get() : nullptr;
+    return region != nullptr && region->is_live() ? region->allocation.get() : nullptr;
 }
 
 uint64_t RunningCore::allocation_bytes(const TensorRef& tensor) {

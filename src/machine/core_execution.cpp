@@ -68,6 +68,7 @@ void RunningCore::execute(Instruction& instruction) {
     // A core that polls what this one writes must also see what it wrote before.
     std::atomic_thread_fence(std::memory_order_release);
     exec::execute(instruction);
+    observe([&](CoreObserver& observer) { observer.executed(instruction); });
     if (in_gm != nullptr) after_gm_access(instruction, *in_gm, instruction.operands[0].footprint.base);
 }
 

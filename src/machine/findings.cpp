@@ -11,7 +11,14 @@ namespace {
 
 report::Finding resolve(const Occurrence& occurrence, const std::string& kernel) {
     const Draft& draft = occurrence.draft;
-    report::Finding finding{draft.rule, draft.severity, draft.message, draft.hint, {}, kernel, "", 0};
+    report::Finding finding{draft.rule,
+                            draft.severity,
+                            draft.message,
+                            draft.hint,
+                            {},
+                            occurrence.kernel.empty() ? kernel : occurrence.kernel,
+                            "",
+                            0};
     for (const Draft::Place& place : draft.places) {
         report::Location location{place.role, source_lines(place.site)};
         const bool defining = finding.locations.size() < draft.defining_places;
@@ -40,21 +47,18 @@ std::string to_string(const std::set<CoreName>& cores) {
     return text;
 }
 
-bool DraftList::repeat(report::Rule rule, SiteId first, SiteId second) {
+bool DraftList::repeat(report::Rule rule, report::Severity severity, SiteId first, SiteId second) {
     const auto found = index_.find({rule, first, second});
-    if (found != index_.end()) ++occurrences_[found->second].count;
-    return found != index_.end();
+    if (found == index_.end() || severity > occurrences_[found->second].draft.severity) return false;
+    ++occurrences_[found->second].count;
+    return true;
 }
 
 Occurrence* DraftList::add(Draft draft, CoreName core) {
     const SiteId first = draft.places[0].site;
     const SiteId second = draft.defining_places > 1 ? draft.places[1].site : 0;
-    const auto [entry, is_new] = index_.try_emplace({draft.rule, first, second}, occurrences_.size());
-    if (!is_new && draft.severity <= occurrences_[entry->second].draft.severity) {
-        ++occurrences_[entry->second].count;
-        return nullptr;
-    }
-    entry->second = occurrences_.size();
+    if (repeat(draft.rule, draft.severity, first, second)) return nullptr;
+    index_[{draft.rule, first, second}] = occurrences_.size();
     return &occurrences_.emplace_back(Occurrence{std::move(draft), {core}});
 }
 
@@ -76,7 +80,7 @@ void Findings::add(std::vector<Occurrence> occurrences, const std::string& kerne
     for (const Occurrence& occurrence : occurrences) {
         report::Finding finding = resolve(occurrence, kernel);
         const bool suppressed = is_suppressed(occurrence, finding);
-        Key key{finding.rule, kernel + (suppressed ? " suppressed" : ""), {}};
+        Key key{finding.rule, finding.kernel + (suppressed ? " suppressed" : ""), {}};
         for (unsigned index = 0; index < occurrence.draft.defining_places; ++index) {
             const std::vector<report::SourceLine>& stack = finding.locations[index].stack;
             std::get<2>(key).emplace(stack.empty() ? std::pair{finding.message, 0}
@@ -114,6 +118,11 @@ void Findings::notify(const Occurrence& occurrence, const std::string& kernel) c
     report::Finding finding = resolve(occurrence, kernel);
     finding.cores = to_string(std::set(occurrence.cores.begin(), occurrence.cores.end()));
     if (!is_suppressed(occurrence, finding)) settings_.on_error(finding);
+}
+
+void Findings::notify_and_add(std::vector<Occurrence> occurrences) {
+    for (const Occurrence& occurrence : occurrences) notify(occurrence, "");
+    add(std::move(occurrences), "");
 }
 
 report::Report Findings::report() const {

@@ -32,13 +32,14 @@ struct Occurrence {
     std::vector<CoreName> cores;
     uint64_t count = 1;
     bool stopped = false;  // the core could not go on
+    std::string kernel{};  // for one that is found outside its launch
 };
 
 // One core's drafts, each kept once.
 class DraftList {
 public:
     // Counts a repeat of a draft that is already here. It spares a hot loop the making of a message.
-    bool repeat(report::Rule rule, SiteId first, SiteId second = 0);
+    bool repeat(report::Rule rule, report::Severity severity, SiteId first, SiteId second = 0);
     // Null if it was a repeat.
     Occurrence* add(Draft draft, CoreName core);
     std::vector<Occurrence> take();
@@ -59,6 +60,8 @@ public:
     void record_launch(report::LaunchRecord launch);
     // Calls Settings::on_error, if it applies.
     void notify(const Occurrence& occurrence, const std::string& kernel) const;
+    // Both, for what was found outside any launch.
+    void notify_and_add(std::vector<Occurrence> occurrences);
     report::Report report() const;
 
 private:

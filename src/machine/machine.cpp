@@ -22,11 +22,6 @@ struct Side {
 struct Machine::State : Scheduler {
     using Scheduler::Scheduler;
 
-    void add_host_findings(std::vector<Occurrence> found) {
-        for (const Occurrence& occurrence : found) findings().notify(occurrence, "");
-        findings().add(std::move(found), "");
-    }
-
     void show(const std::vector<Side>& sides, uint64_t bytes, const TaskOrder& order, SiteId site) {
         std::vector<Occurrence> found;
         const bool leaves_gm = !sides.back().region.allocation;
@@ -35,7 +30,7 @@ struct Machine::State : Scheduler {
             const HostAccess access{side.kind, order, *side.region.allocation, side.address, bytes, site, leaves_gm};
             for (const auto& observer : settings().observers) observer->host_accessed(access, found);
         }
-        add_host_findings(std::move(found));
+        findings().notify_and_add(std::move(found));
     }
 
     // The destination is the last side.
@@ -50,7 +45,7 @@ struct Machine::State : Scheduler {
             const bool reads = side.kind == HostAccess::Kind::read;
             Draft draft = side.region.explain_miss(fmt::format("{} {}", what, reads ? "reads" : "writes"), begin, end,
                                                    {host_site(), reads ? "read" : "write"});
-            add_host_findings({Occurrence{std::move(draft), {}, 1, true}});
+            findings().notify_and_add({Occurrence{std::move(draft), {}, 1, true}});
             return false;
         }
         const SiteId site = settings().observers.empty() ? 0 : host_site();
@@ -128,7 +123,7 @@ void Machine::launch(Stream& stream, const LaunchRequest& request) {
             report::Rule::bad_launch,
             fmt::format("a launch of {} blocks: it may have 1 to {}", static_cast<int64_t>(request.blocks), kMaxBlocks),
             "", {{host_site(), "launch"}});
-        return state_->add_host_findings({Occurrence{std::move(draft), {}, 1, true}});
+        return state_->findings().notify_and_add({Occurrence{std::move(draft), {}, 1, true}});
     }
     launch->regions = state_->global_memory().snapshot();
     state_->submit(stream, std::move(launch));
@@ -157,7 +152,7 @@ std::optional<std::chrono::steady_clock::time_point> Machine::reached_at(const E
 }
 
 void Machine::flag(report::Rule rule, std::string message, std::string hint) {
-    state_->add_host_findings(
+    state_->findings().notify_and_add(
         {Occurrence{Draft(rule, std::move(message), std::move(hint), {{host_site(), "here"}}), {}}});
 }
 

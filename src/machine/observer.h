@@ -28,7 +28,7 @@ class ObservedCore : public Core {
 public:
     virtual const LaunchInfo& launch() const = 0;
     virtual CoreName name() const = 0;
-    // Null for a constant of the program's own, and for the stray address of an empty access.
+    // Null unless the tensor was made from a live allocation.
     virtual const Allocation* allocation_of(const TensorRef& tensor) = 0;
     virtual DraftList& drafts() = 0;
 
@@ -43,6 +43,7 @@ public:
 
     // The instruction is in bounds, and has its site and its late footprints.
     virtual void executing(const Instruction& /*instruction*/) {}
+    virtual void executed(const Instruction& /*instruction*/) {}
     // After a read of GM that is small enough to be a poll. `received` is where its bytes went: an observer may put
     // there what the device could have read instead.
     virtual void polled(const Instruction& /*instruction*/, const Operand& /*source*/, std::byte* /*received*/) {}
@@ -59,7 +60,6 @@ public:
     virtual void resumed(Pipe /*pipe*/) {}
 
     virtual void placed(const TensorRef& /*tensor*/, SiteId /*site*/) {}
-    virtual void lease_ended(const TensorRef& /*tensor*/, const void* /*caller*/) {}
     virtual void reserved_for_flags(const TensorRef& /*tensor*/, uint64_t /*bytes*/) {}
 
     // Also for a core that stopped or was abandoned, though then on another stack.
@@ -88,7 +88,7 @@ public:
     virtual void launch_ended(const LaunchInfo& /*launch*/, std::vector<Occurrence>& /*found*/) {}
     virtual void host_accessed(const HostAccess& /*access*/, std::vector<Occurrence>& /*found*/) {}
     // The host has waited for every task so far: all that comes later follows all of them.
-    virtual void settled() {}
+    virtual void settled(std::vector<Occurrence>& /*found*/) {}
 };
 
 }  // namespace ascrig::machine

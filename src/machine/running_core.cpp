@@ -174,10 +174,6 @@ void RunningCore::place(const TensorRef& tensor) {
     observe([&](CoreObserver& observer) { observer.placed(tensor, site()); });
 }
 
-void RunningCore::end_lease(const TensorRef& tensor, const void* caller) {
-    observe([&](CoreObserver& observer) { observer.lease_ended(tensor, caller); });
-}
-
 void RunningCore::reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) {
     peek(tensor, bytes, api_name);
     observe([&](CoreObserver& observer) { observer.reserved_for_flags(tensor, bytes); });

@@ -60,7 +60,6 @@ public:
     void post(Pipe pipe, const Channel& channel) override;
     void receive(Pipe pipe, const ChannelChoice& channels) override;
     void place(const TensorRef& tensor) override;
-    void end_lease(const TensorRef& tensor, const void* caller) override;
     void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
     void finish(Pipe pipe) override;
     const std::byte* peek(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;

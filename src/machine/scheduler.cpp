@@ -201,6 +201,7 @@ void Scheduler::end_launch(Lock& lock, Launch& launch) {
     findings_.record_launch({launch.info.kernel.name, launch.stream->device, launch.info.blocks});
     lock.lock();
     launch.stream->faulted |= launch.info.faulted;
+    has_faulted_ |= launch.info.faulted;
     complete_task(*launch.stream);
 }
 

@@ -104,6 +104,7 @@ private:
     uint64_t streams_created_ = 0;
     uint64_t tasks_submitted_ = 0;
     unsigned waiting_hosts_ = 0;
+    bool has_faulted_ = false;
 
     std::vector<Launch*> launches_;
     std::deque<RunningCore*> woken_;

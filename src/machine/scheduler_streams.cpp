@@ -42,7 +42,7 @@ void Scheduler::wait(Stream& stream, const Event& event) {
 
 TaskOrder Scheduler::order_host_call() {
     const Lock lock(mutex_);
-    return {TaskOrder::kHost, ++tasks_submitted_, host_knows_};
+    return {TaskOrder::kHost, ++tasks_submitted_, host_knows_, unawaited_.empty() && !has_faulted_};
 }
 
 void Scheduler::enqueue(Stream& stream, Task task) {
@@ -112,7 +112,9 @@ void Scheduler::learn(const EndedTasks& ended) {
     });
     if (!unawaited_.empty()) return;
     host_knows_.add_all_up_to(tasks_submitted_);
-    for (const auto& observer : settings_.observers) observer->settled();
+    std::vector<Occurrence> found;
+    for (const auto& observer : settings_.observers) observer->settled(found);
+    findings_.notify_and_add(std::move(found));
 }
 
 StreamStatus Scheduler::synchronize(Stream& stream, Machine::Limit limit) {

@@ -41,6 +41,7 @@ struct TaskOrder {
     uint64_t stream = kHost;
     uint64_t serial = 0;
     EndedTasks after;
+    bool follows_all = false;  // the host had waited for all earlier tasks, and none had faulted
 
     bool follows(uint64_t other_stream, uint64_t other_serial) const {
         return other_serial < serial &&

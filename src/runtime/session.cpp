@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "ascrig/api/core_access.h"
+#include "check/checker.h"
 #include "runtime/ending.h"
 #include "runtime/interruptions.h"
 #include "runtime/options.h"
@@ -101,6 +102,7 @@ private:
         settings.check = options_.check;
         settings.auto_sync = options_.auto_sync;
         settings.announce = announce;
+        if (options_.check) settings.observers.push_back(check::make_checker());
         return settings;
     }
 

@@ -1,0 +1,53 @@
+#include "check/byte_set.h"
+
+#include "check/bits.h"
+
+namespace ascrig::check {
+
+void ByteSet::add(Range range) {
+    for (int64_t number = range.begin / kPageBytes; number * kPageBytes < range.end; ++number) {
+        if (number >= std::ssize(full_)) full_.resize((range.end - 1) / kPageBytes + 1);
+        if (full_[number]) continue;
+        const int64_t begin = std::max<int64_t>(range.begin - number * kPageBytes, 0);
+        const int64_t end = std::min(range.end - number * kPageBytes, kPageBytes);
+        if (end - begin == kPageBytes && !partial_.contains(number)) {
+            size_ += kPageBytes;
+            full_[number] = true;
+            continue;
+        }
+        Page& page = partial_[number];
+        any_word(begin, end, [&](uint64_t word, uint64_t mask) {
+            const uint64_t fresh = mask & ~page.words[word];
+            const int added = fresh == ~uint64_t{0} ? 64 : std::popcount(fresh);
+            page.words[word] |= mask;
+            page.size += added;
+            size_ += added;
+            return false;
+        });
+        full_[number] = page.size == kPageBytes;
+        if (full_[number]) partial_.erase(number);
+    }
+}
+
+Address ByteSet::find(Range range, bool present) const {
+    for (int64_t number = range.begin / kPageBytes; number * kPageBytes < range.end; ++number) {
+        const Address start = number * kPageBytes;
+        const int64_t begin = std::max<int64_t>(range.begin - start, 0);
+        const int64_t end = std::min(range.end - start, kPageBytes);
+        const bool is_full = number < std::ssize(full_) && full_[number];
+        const auto page = is_full ? partial_.end() : partial_.find(number);
+        if (page == partial_.end()) {
+            if (is_full == present) return start + begin;
+        } else if (const int64_t bit = find_bit(page->second.words.data(), begin, end, present); bit != end) {
+            return start + bit;
+        }
+    }
+    return range.end;
+}
+
+Range ByteSet::first_gap(Range range) const {
+    const Address begin = find(range, false);
+    return begin >= range.end ? Range{} : Range{begin, find({begin, range.end}, true)};
+}
+
+}  // namespace ascrig::check

@@ -1,0 +1,37 @@
+// A set of offsets in an allocation. Only a page that is partly in the set takes a bitmap.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "check/strips.h"
+
+namespace ascrig::check {
+
+class ByteSet {
+public:
+    void add(Range range);
+    // The first stretch of `range` that is not in the set; it begins at kNowhere if there is none.
+    Range first_gap(Range range) const;
+    bool contains(Address offset) const { return first_gap({offset, offset + 1}).begin == kNowhere; }
+    int64_t size() const { return size_; }
+
+private:
+    static constexpr int64_t kPageBytes = 16384;
+
+    struct Page {
+        std::array<uint64_t, kPageBytes / 64> words{};
+        int64_t size = 0;
+    };
+
+    Address find(Range range, bool present) const;
+
+    std::vector<bool> full_;
+    std::unordered_map<int64_t, Page> partial_;
+    int64_t size_ = 0;
+};
+
+}  // namespace ascrig::check

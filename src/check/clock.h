@@ -1,0 +1,70 @@
+// Vector clocks: what is certain to have ended, in this core's pipes and in other cores'.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ascrig/hardware.h"
+#include "machine/findings.h"
+
+namespace ascrig::check {
+
+// Instructions are counted from 1 on each pipe. Knowing a tick means knowing all before it.
+using Tick = uint64_t;
+
+// A clock has a track for each pipe, and one for the steps that end as they happen: waits, and scalar reads of GM.
+inline constexpr unsigned kProgressTrack = kPipeCount;
+using Ticks = std::array<Tick, kPipeCount + 1>;
+
+constexpr unsigned track_of(Pipe pipe) { return static_cast<unsigned>(pipe); }
+
+inline void advance(Ticks& ticks, const Ticks& other) {
+    for (unsigned track = 0; track < ticks.size(); ++track) ticks[track] = std::max(ticks[track], other[track]);
+}
+
+// One core of one launch.
+struct CoreId {
+    uint64_t launch;
+    machine::CoreName name;
+
+    auto operator<=>(const CoreId&) const = default;
+};
+
+// What is known of other cores. It never changes, so pipes share it, and mostly join by comparing pointers.
+class Horizon {
+public:
+    Ticks of(const CoreId& core) const;
+    Horizon with(const CoreId& core, const Ticks& ticks) const;
+
+    void join(const Horizon& other) {
+        if (entries_ != other.entries_ && other.entries_ != nullptr) join_slowly(other);
+    }
+    bool is_same(const Horizon& other) const { return entries_ == other.entries_; }
+
+private:
+    struct Entry {
+        CoreId core;
+        Ticks ticks;
+
+        bool operator==(const Entry&) const = default;
+    };
+
+    void join_slowly(const Horizon& other);
+
+    std::shared_ptr<const std::vector<Entry>> entries_;  // sorted by core
+};
+
+struct Clock {
+    Ticks own{};
+    Horizon others;
+
+    void join(const Clock& other) {
+        advance(own, other.own);
+        others.join(other.others);
+    }
+};
+
+}  // namespace ascrig::check

@@ -1,0 +1,197 @@
+#include "check/core_checker.h"
+
+#include "check/gm_trails.h"
+#include "check/pipe_races.h"
+#include "check/polling.h"
+#include "check/scalar_cache.h"
+#include "check/tensor_rules.h"
+#include "check/unwritten.h"
+
+namespace ascrig::check {
+namespace {
+
+using machine::Round;
+using machine::Signal;
+
+AccessKind kind_of(const Operand& operand) {
+    if (operand.role == Role::update && operand.tensor.memory == Memory::gm) return AccessKind::atomic;
+    return operand.writes() ? AccessKind::write : AccessKind::read;
+}
+
+class CoreChecker final : public machine::CoreObserver {
+public:
+    CoreChecker(machine::ObservedCore& core, SharedState& shared) : core_(core), shared_(shared) {}
+
+    void executing(const Instruction& instruction) override {
+        const bool was_deferred = std::exchange(resumed_, false);
+        if (instruction.op == Op::flush_cache_line || instruction.op == Op::flush_cache) return flush(instruction);
+        polling_.settle_raw_poll(&instruction);
+        order_.begin_step(instruction.pipe);
+        collect_accesses(instruction);
+        for (const Access& access : accesses_) {
+            if (access.operand->tensor.memory == Memory::results) continue;
+            if (!was_deferred) tensor_rules_.check_lease(instruction, *access.operand);
+            tensor_rules_.check_extent(instruction, access);
+            pipe_races_.check(instruction, access);
+        }
+        unwritten_.executing(instruction, accesses_);
+        const Tick tick = order_.next_tick(instruction.pipe);
+        for (const Access& access : accesses_) {
+            if (access.operand->tensor.memory != Memory::results) pipe_races_.record(instruction, access, tick);
+            if (access.allocation != nullptr) access_gm(instruction, access, tick);
+        }
+        if (instruction.op == Op::scalar_load && instruction.operands[0].tensor.memory != Memory::gm) {
+            polling_.note_scalar_use();
+        }
+    }
+
+    void executed(const Instruction& /*instruction*/) override { unwritten_.executed(); }
+
+    void polled(const Instruction& instruction, const Operand& source, std::byte* received) override {
+        for (const Access& access : accesses_) {
+            if (access.operand == &source && access.allocation != nullptr) {
+                polling_.read(instruction, access, received, is_cached(instruction) && was_cached_);
+            }
+        }
+    }
+
+    void signalled(Pipe pipe, Signal signal, const void* caller) override {
+        begin_sync(pipe);
+        order_.signal(pipe, signal, caller);
+    }
+
+    void awaited(Pipe pipe, Signal signal) override {
+        begin_sync(pipe);
+        order_.await(pipe, signal);
+    }
+
+    void passed_barrier(Pipe pipe) override {
+        begin_sync(pipe == Pipe::all ? Pipe::s : pipe);
+        order_.barrier(pipe);
+    }
+
+    void posted(Pipe pipe, const Round& round, SiteId site) override {
+        begin_sync(pipe);
+        gm_trails_.publish();
+        cross_flags_.post(pipe, round, site);
+    }
+
+    void received(Pipe pipe, const Round& round, SiteId site) override {
+        begin_sync(pipe);
+        cross_flags_.receive(pipe, round, site);
+    }
+
+    void deferred(Pipe pipe, const Instruction* instruction) override {
+        polling_.settle_raw_poll(nullptr);
+        order_.defer(pipe);
+        if (instruction == nullptr) return;
+        for (const Operand& operand : *instruction) tensor_rules_.check_lease(*instruction, operand);
+    }
+
+    void resumed(Pipe /*pipe*/) override {
+        resumed_ = true;
+        order_.expect_resumed();
+    }
+
+    void placed(const TensorRef& tensor, SiteId site) override { placements_.add(tensor, site); }
+
+    void reserved_for_flags(const TensorRef& tensor, uint64_t bytes) override {
+        const Address begin = address_of(tensor.address);
+        if (AllocationLog* log = log_of(tensor)) log->flags.mark_flag({begin, begin + static_cast<int64_t>(bytes)});
+    }
+
+    void core_ended() override {
+        scalar_cache_.flush_all(order_.next_tick(Pipe::s) + 1);
+        gm_trails_.publish();
+        shared_.add_unless_racy(order_.core().launch, unwritten_.gm_findings.take());
+    }
+
+private:
+    void begin_sync(Pipe pipe) {
+        resumed_ = false;
+        polling_.settle_raw_poll(nullptr);
+        order_.begin_step(pipe);
+    }
+
+    AllocationLog* log_of(const TensorRef& tensor) {
+        const Address origin = address_of(tensor.origin);
+        for (AllocationLog* log : logs_) {
+            if (origin >= log->range().begin && origin < log->range().end) return log;
+        }
+        const machine::Allocation* allocation = core_.allocation_of(tensor);
+        if (allocation == nullptr) return nullptr;
+        AllocationLog* log = &shared_.log_of(*allocation, order_.core().launch);
+        if (std::ranges::find(logs_, log) == logs_.end()) logs_.push_back(log);
+        return log;
+    }
+
+    void collect_accesses(const Instruction& instruction) {
+        size_t count = 0;
+        for (const Operand& operand : instruction) {
+            std::vector<Strip>& strips = strips_[count];
+            strips.clear();
+            append_strips(operand, instruction.lanes, strips);
+            if (strips.empty()) {
+                tensor_rules_.check_empty(instruction, operand);
+                continue;
+            }
+            Range hull = strips.front().hull();
+            for (size_t index = 1; index < strips.size(); ++index) hull.include(strips[index].hull());
+            AllocationLog* log = operand.tensor.memory == Memory::gm ? log_of(operand.tensor) : nullptr;
+            access_storage_[count++] = {&operand, strips, hull, kind_of(operand), log};
+        }
+        accesses_ = {access_storage_.data(), count};
+    }
+
+    void access_gm(const Instruction& instruction, const Access& access, Tick tick) {
+        const Pipe pipe = instruction.pipe;
+        if (is_cached(instruction)) {
+            was_cached_ = scalar_cache_.access(instruction, access, tick);
+        } else {
+            scalar_cache_.bypass(instruction, access);
+        }
+        const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
+        const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
+        gm_trails_.record({instruction.site, instruction.op, pipe, access.kind, track, access.allocation},
+                          access.strips, ends_at_once ? order_.step_progress(pipe) : tick);
+        if (access.kind != AccessKind::read) polling_.write(instruction, access, tick);
+    }
+
+    void flush(const Instruction& instruction) {
+        const TensorRef& tensor = instruction.operands[0].tensor;
+        const Range line = line_of(address_of(tensor.address));
+        const Tick tick = order_.next_tick(Pipe::s);
+        bool is_through_api = scalar_cache_.flush(line, tick);
+        if (instruction.op == Op::flush_cache) is_through_api |= scalar_cache_.flush_all(tick);
+        AllocationLog* log = tensor.memory == Memory::gm && !is_through_api ? log_of(tensor) : nullptr;
+        if (log != nullptr && log->range().overlaps(line)) polling_.flush_raw_line(*log, line);
+    }
+
+    machine::ObservedCore& core_;
+    SharedState& shared_;
+    PipeOrder order_{{core_.launch().order.serial, core_.name()}};
+    Placements placements_;
+    TensorRules tensor_rules_{core_, placements_};
+    PipeRaces pipe_races_{core_, order_, placements_};
+    GmTrails gm_trails_{core_.launch(), order_};
+    CrossFlags cross_flags_{core_, order_, shared_.rounds};
+    Polling polling_{core_, order_, gm_trails_, pipe_races_};
+    ScalarCache scalar_cache_{core_, order_, gm_trails_};
+    Unwritten unwritten_{core_, gm_trails_, placements_};
+    std::vector<AllocationLog*> logs_;
+
+    // Of the instruction in hand.
+    std::array<std::vector<Strip>, Instruction::kMaxOperands> strips_;
+    std::array<Access, Instruction::kMaxOperands> access_storage_{};
+    std::span<const Access> accesses_;
+    bool resumed_ = false;
+    bool was_cached_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<machine::CoreObserver> make_core_checker(machine::ObservedCore& core, SharedState& shared) {
+    return std::make_unique<CoreChecker>(core, shared);
+}
+
+}  // namespace ascrig::check

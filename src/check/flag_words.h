@@ -1,0 +1,98 @@
+// The small writes to one allocation, any of which may be a flag that another core polls, and what each publishes.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "check/clock.h"
+#include "check/strips.h"
+#include "machine/task_order.h"
+
+namespace ascrig::check {
+
+inline constexpr int64_t kCacheLineBytes = 64;
+
+constexpr Range line_of(Address address) {
+    return {address / kCacheLineBytes * kCacheLineBytes, (address / kCacheLineBytes + 1) * kCacheLineBytes};
+}
+
+// A core that reads or writes a flag.
+struct Party {
+    CoreId core;
+    const machine::TaskOrder& order;
+};
+
+class FlagWords {
+public:
+    static constexpr int64_t kLargestFlagWrite = 4096;
+
+    struct Write {
+        CoreId core;
+        uint64_t stream;
+        unsigned track;
+        Tick tick;
+        Tick progress;  // what a core knows once it has polled this write
+        SiteId site;
+        std::vector<std::byte> old_bytes;
+    };
+
+    bool has_writes() const { return has_writes_.load(std::memory_order_acquire); }
+
+    // Just before the write lands.
+    void add_write(Party writer, Range range, Write write, const Horizon& published);
+    // Puts back, in a copy of `range`, what was there before the writes that `known` does not follow.
+    bool undo_unordered(Party reader, const Horizon& known, Range range, std::byte* copy);
+    // What the writes to `range` published. They become flags.
+    Horizon acquire(Party reader, Range range);
+    // One of them that `known` does not follow.
+    std::optional<SiteId> find_unordered(Party reader, const Horizon& known, Range range);
+
+    // Accesses to a flag are no races.
+    void mark_flag(Range range);
+    bool is_flag(Address address);
+
+    // For flags behind raw pointers, which show only as a flush of their cache line.
+    void release_line(Party writer, Range line, const Horizon& published);
+    Horizon acquire_line(Party reader, Range line);
+    bool has_changed_since_release(Range line);
+
+    void clear();
+
+private:
+    struct Published {
+        uint64_t stream = 0;
+        uint64_t launch = 0;
+        Horizon horizon;
+
+        bool is_before(Party party) const { return party.order.follows(stream, launch); }
+        void add(Party writer, const Horizon& more);
+    };
+    struct Word {
+        Address end;
+        Published published;
+        std::deque<Write> writes;
+    };
+    struct Line {
+        Published published;
+        std::array<std::byte, kCacheLineBytes> bytes{};
+    };
+
+    template <class Visit>
+    void for_each_word(Party reader, Range range, Visit&& visit);
+    void add_flag(Range range);
+
+    std::mutex mutex_;
+    std::atomic<bool> has_writes_{false};
+    int64_t longest_ = 0;
+    std::multimap<Address, Word> words_;
+    std::map<Address, Line> lines_;
+    std::map<Address, Address> flags_;  // disjoint; from their ends to their beginnings
+};
+
+}  // namespace ascrig::check

@@ -1,0 +1,141 @@
+#include "check/gm_races.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "machine/sites.h"
+
+namespace ascrig::check {
+namespace {
+
+using machine::Draft;
+using report::Rule;
+
+bool is_host_call(const Accessor& accessor) { return accessor.stream == machine::TaskOrder::kHost; }
+
+Rule rule_of(const Conflict& conflict) {
+    const auto either = [&](AccessKind kind) { return conflict.first.kind == kind || conflict.second.kind == kind; };
+    if (either(AccessKind::free)) return Rule::use_after_free;
+    if (conflict.first.core.launch != conflict.second.core.launch) {
+        return is_host_call(conflict.first) || is_host_call(conflict.second) ? Rule::host_race : Rule::stream_race;
+    }
+    if (either(AccessKind::whole_line)) return Rule::shared_cache_line;
+    return either(AccessKind::write_back) ? Rule::stale_cache : Rule::core_race;
+}
+
+// Site numbers follow the schedule; source lines do not.
+std::pair<std::string, int> line_of(const Accessor& accessor) {
+    const std::vector<report::SourceLine> lines = machine::source_lines(accessor.site);
+    return lines.empty() ? std::pair<std::string, int>{} : std::pair{lines.front().file, lines.front().line};
+}
+
+// Earlier tasks first; within a launch, what the cache does, then writes, then lower cores.
+void put_in_order(Conflict& conflict) {
+    const auto rank = [](const Accessor& accessor) {
+        return std::tuple(accessor.core.launch, -static_cast<int>(accessor.kind), accessor.core.name);
+    };
+    if (rank(conflict.second) < rank(conflict.first)) std::swap(conflict.first, conflict.second);
+}
+
+std::string who(const Accessor& accessor) {
+    if (accessor.is_core()) return fmt::format("{} in kernel {}", accessor.api_name, accessor.kernel);
+    return is_host_call(accessor) ? "the host" : "an asynchronous copy";
+}
+
+Draft explain(Rule rule, const Conflict& conflict, const AllocationLog& allocation) {
+    const auto& [first, second, address] = conflict;
+    const std::string where = allocation.describe(address);
+    const std::string first_core = to_string(first.core.name);
+    const std::string second_core = to_string(second.core.name);
+    Draft draft(rule, "", "",
+                {{first.site, noun_of(first.kind)}, {second.site, noun_of(second.kind)}, allocation.place()});
+    draft.defining_places = 2;
+    switch (rule) {
+        case Rule::core_race:
+            draft.message = fmt::format("{} on {} {} {}, and {} on {} {} it, in no order", first.api_name, first_core,
+                                        verb_of(first.kind), where, second.api_name, second_core, verb_of(second.kind));
+            draft.hint = second.kind == AccessKind::read
+                             ? "put SyncAll between the two, or a cross-core flag that the first one's pipe sets"
+                             : "give each core bytes of its own (DataCopyPad stores an exact length), make both writes "
+                               "atomic, or put SyncAll between them";
+            break;
+        case Rule::stale_cache:
+            draft.message = fmt::format("{} on {} leaves {} in its data cache, while {} on {} {} it", first.api_name,
+                                        first_core, where, second.api_name, second_core, verb_of(second.kind));
+            draft.hint = "call DataCacheCleanAndInvalid on it after the store, and before the sync";
+            break;
+        case Rule::shared_cache_line:
+            draft.message = fmt::format("{} on {} writes back a whole 64-byte line, and so {}, which {} on {} writes",
+                                        first.api_name, first_core, where, second.api_name, second_core);
+            draft.hint =
+                "one store can undo the other: give each core whole lines, or store with DataCopyPad or "
+                "WriteGmByPassDCache";
+            break;
+        default:
+            draft.message = fmt::format("{} {} {}, and {} {} it without waiting for that", who(first),
+                                        verb_of(first.kind), where, who(second), verb_of(second.kind));
+            draft.hint = rule == Rule::stream_race
+                             ? "record an event on the first stream, and give it to aclrtStreamWaitEvent on the second"
+                             : "call aclrtSynchronizeStream first: aclrtMemcpy and aclrtFree wait for no stream";
+    }
+    return draft;
+}
+
+}  // namespace
+
+void report_conflicts(AllocationLog& allocation, std::vector<Conflict> conflicts,
+                      std::vector<machine::Occurrence>& found) {
+    using Sites = std::pair<SiteId, SiteId>;
+    struct Group {
+        const Conflict* first = nullptr;
+        std::set<machine::CoreName> cores;
+    };
+    const auto sites_of = [](const Conflict& conflict) -> Sites {
+        return std::minmax(conflict.first.site, conflict.second.site);
+    };
+    const auto rank = [](const Conflict& conflict) {
+        return std::tuple(conflict.address, conflict.first.core, conflict.second.core, conflict.first.kind,
+                          conflict.second.kind);
+    };
+
+    // Two lines that race outright need no second finding about the cache.
+    std::set<Sites> racing;
+    for (const Conflict& conflict : conflicts) {
+        if (rule_of(conflict) == Rule::core_race) racing.insert(sites_of(conflict));
+    }
+    std::map<std::pair<Rule, Sites>, Group> groups;
+    for (Conflict& conflict : conflicts) {
+        put_in_order(conflict);
+        const Rule rule = rule_of(conflict);
+        const bool is_about_cache = rule == Rule::stale_cache || rule == Rule::shared_cache_line;
+        if (is_about_cache && racing.contains(sites_of(conflict))) continue;
+        const bool flags_may_race = rule == Rule::core_race || rule == Rule::stream_race || rule == Rule::host_race;
+        if (flags_may_race && allocation.flags.is_flag(conflict.address)) continue;
+        Group& group = groups[{rule, sites_of(conflict)}];
+        if (group.first == nullptr || rank(conflict) < rank(*group.first)) group.first = &conflict;
+        for (const Accessor* accessor : {&conflict.first, &conflict.second}) {
+            if (accessor->is_core()) group.cores.insert(accessor->core.name);
+        }
+    }
+
+    std::vector<std::pair<Rule, const Group*>> ordered;
+    ordered.reserve(groups.size());
+    for (const auto& [key, group] : groups) ordered.emplace_back(key.first, &group);
+    std::ranges::sort(ordered, {}, [&](const auto& entry) {
+        const Conflict& conflict = *entry.second->first;
+        return std::tuple(entry.first, rank(conflict), line_of(conflict.first), line_of(conflict.second));
+    });
+    for (const auto& [rule, group] : ordered) {
+        const Conflict& conflict = *group->first;
+        const Accessor& in_kernel = conflict.first.is_core() ? conflict.first : conflict.second;
+        found.push_back({explain(rule, conflict, allocation),
+                         {group->cores.begin(), group->cores.end()},
+                         std::max<uint64_t>(group->cores.size(), 1),
+                         false,
+                         in_kernel.is_core() ? in_kernel.kernel : ""});
+    }
+}
+
+}  // namespace ascrig::check

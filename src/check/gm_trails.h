@@ -1,0 +1,74 @@
+// One core's accesses to GM, kept to itself until a sync or its end makes it publish them.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "check/allocation_log.h"
+#include "check/pipe_order.h"
+#include "check/site_table.h"
+#include "machine/observer.h"
+
+namespace ascrig::check {
+
+class GmTrails {
+public:
+    struct Source {
+        SiteId site;
+        Op op;
+        Pipe pipe;
+        AccessKind kind;
+        uint8_t track;
+        AllocationLog* allocation;
+
+        bool operator==(const Source&) const = default;
+    };
+
+    GmTrails(const machine::LaunchInfo& launch, const PipeOrder& order) : launch_(launch), order_(order) {}
+
+    void record(const Source& source, std::span<const Strip> strips, Tick tick) {
+        Table::Entry& entry = table_.find(source, [](Table::Entry& /*added*/) {});
+        Trail& trail = entry.value;
+        const Horizon& known = order_.known(source.pipe).others;
+        if (!trail.known.is_same(known)) {
+            publish(entry);
+            trail.known = known;
+        }
+        if (!std::exchange(trail.is_pending, true)) pending_.push_back(&entry);
+        for (const Strip& strip : strips) trail.accesses.add(strip, tick);
+    }
+
+    // Before anything that lets another core go on.
+    void publish() {
+        for (Table::Entry* entry : pending_) {
+            publish(*entry);
+            entry->value.is_pending = false;
+        }
+        pending_.clear();
+    }
+
+    Party party() const { return {order_.core(), launch_.order}; }
+
+private:
+    struct Trail {
+        AccessSet accesses;
+        Horizon known;  // the same for all of them
+        bool is_pending = false;
+    };
+    using Table = SiteTable<Source, Trail>;
+
+    void publish(Table::Entry& entry) {
+        const Source& source = entry.key;
+        if (entry.value.accesses.empty()) return;
+        source.allocation->publish({source.site, order_.core(), source.kind, source.track, launch_.order.stream,
+                                    launch_.kernel.name, isa::describe(source.op).api_name},
+                                   launch_.order, entry.value.known, entry.value.accesses);
+    }
+
+    const machine::LaunchInfo& launch_;
+    const PipeOrder& order_;
+    Table table_;
+    std::vector<Table::Entry*> pending_;
+};
+
+}  // namespace ascrig::check

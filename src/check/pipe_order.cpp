@@ -1,0 +1,48 @@
+#include "check/pipe_order.h"
+
+namespace ascrig::check {
+
+void PipeOrder::defer(Pipe pipe) {
+    if (pipe == Pipe::s) return;
+    if (!scalar_clock_at_issue_) scalar_clock_at_issue_ = std::make_unique<std::array<std::deque<Clock>, kPipeCount>>();
+    (*scalar_clock_at_issue_)[track_of(pipe)].push_back(known(Pipe::s));
+}
+
+void PipeOrder::resume(Pipe pipe) {
+    resuming_ = false;
+    if (pipe == Pipe::s) return;
+    std::deque<Clock>& queue = (*scalar_clock_at_issue_)[track_of(pipe)];
+    known_[track_of(pipe)].join(queue.front());
+    queue.pop_front();
+}
+
+Tick PipeOrder::step_progress(Pipe pipe) {
+    if (pipe == Pipe::s) ++scalar_version_;
+    return known_[track_of(pipe)].own[kProgressTrack] = ++ticks_[kProgressTrack];
+}
+
+void PipeOrder::barrier(Pipe pipe) {
+    if (pipe != Pipe::all) {
+        known_[track_of(pipe)].own[track_of(pipe)] = last_tick(pipe);
+        if (pipe == Pipe::s) ++scalar_version_;
+        return;
+    }
+    Clock& scalar = known_[track_of(Pipe::s)];
+    scalar.own = ticks_;
+    for (const Clock& clock : known_) scalar.others.join(clock.others);
+    ++scalar_version_;
+}
+
+void PipeOrder::insert_sync(Pipe from, Pipe to) {
+    Clock clock = known(from);
+    clock.own[track_of(from)] = last_tick(from);
+    learn(to, clock);
+}
+
+Horizon PipeOrder::share(Pipe pipe, Tick own_tick) const {
+    Ticks ticks = known(pipe).own;
+    ticks[track_of(pipe)] = std::max(ticks[track_of(pipe)], own_tick);
+    return known(pipe).others.with(core_, ticks);
+}
+
+}  // namespace ascrig::check

@@ -1,0 +1,142 @@
+#include "check/polling.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+namespace ascrig::check {
+namespace {
+
+// Most small writes are data. One line of a kernel may offer this many places as flags, on each core.
+constexpr size_t kMostFlagWords = 4096;
+constexpr size_t kMostCachedFlagWords = 512;
+constexpr unsigned kMostLargeFlagWrites = 8;
+constexpr int64_t kMostFlagRuns = 128;
+
+constexpr auto kLongestWaitForFlush = std::chrono::milliseconds(50);
+constexpr unsigned kMostVainWaits = 2;
+
+template <class Visit>
+void for_each_range(const Access& access, Visit&& visit) {
+    for (const Strip& strip : access.strips) {
+        for (int64_t index = 0; index < strip.count; ++index) {
+            visit(Range{strip.begin + index * strip.stride, strip.begin + index * strip.stride + strip.run});
+        }
+    }
+}
+
+bool has_few_runs(const Access& access) { return access.strips.size() == 1 && access.strips[0].count <= kMostFlagRuns; }
+
+}  // namespace
+
+bool Polling::may_be_flag(const Instruction& instruction, const Access& access) {
+    if (!has_few_runs(access)) return false;
+    Spent& spent = spent_.find({instruction.site}, [](auto& /*added*/) {}).value;
+    const Strip& strip = access.strips[0];
+    if (strip.count > 1 || strip.run > kCacheLineBytes) {
+        if (strip.count * strip.run > FlagWords::kLargestFlagWrite) return false;
+        if (spent.large_writes < kMostLargeFlagWrites) {
+            ++spent.large_writes;
+            spent.words.insert(strip.begin);
+            return true;
+        }
+        return spent.words.contains(strip.begin) && access.allocation->flags.is_flag(strip.begin);
+    }
+    if (spent.words.size() < (is_cached(instruction) ? kMostCachedFlagWords : kMostFlagWords))
+        spent.words.insert(strip.begin);
+    return spent.words.contains(strip.begin);
+}
+
+void Polling::offer_as_flag(const Instruction& instruction, const Access& access, Tick tick) {
+    if (!may_be_flag(instruction, access)) return;
+    const Pipe pipe = instruction.pipe;
+    const Party writer = trails_.party();
+    const Tick progress = order_.step_progress(pipe);
+    trails_.publish();
+    // The write may overtake its pipe's earlier ones. A cached store leaves the core with the flush that follows it.
+    const Horizon published = order_.share(pipe, is_cached(instruction) ? tick + 1 : 0);
+    for_each_range(access, [&](Range range) {
+        access.allocation->flags.add_write(
+            writer, range, {writer.core, writer.order.stream, track_of(pipe), tick, progress, instruction.site, {}},
+            published);
+    });
+}
+
+void Polling::read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached) {
+    if (!has_few_runs(access)) return;
+    if (!recent_reads_) recent_reads_ = std::make_unique<std::array<RecentRead, 257>>();
+    FlagWords& flags = access.allocation->flags;
+    RecentRead& recent = (*recent_reads_)[static_cast<uint64_t>(access.hull.begin) / 4 % recent_reads_->size()];
+    if (recent.address != access.hull.begin) recent = {access.hull.begin, scalar_uses_, false};
+    const bool polls = is_scalar_atomic(instruction) || recent.scalar_uses != scalar_uses_;
+    if (instruction.pipe == Pipe::s) ++scalar_uses_;
+    // Reading a cached line again is what any loop over a parameter does.
+    if (polls && !was_cached && !std::exchange(recent.is_poll, true)) {
+        for_each_range(access, [&](Range range) { flags.mark_flag(range); });
+    }
+    if (!flags.has_writes()) return;
+    if (!polls) return give_old_bytes(instruction, access, received);
+
+    const Party reader = trails_.party();
+    if (was_cached) {
+        const std::optional<SiteId> write = flags.find_unordered(reader, order_.known(Pipe::s).others, access.hull);
+        if (!write) return;
+        core_.add({report::Rule::stale_cache,
+                   fmt::format("GetValue reads {} again from its data cache, and so may never see another core's write",
+                               access.allocation->describe(access.hull.begin)),
+                   "call DataCacheCleanAndInvalid before each read, or read with ReadGmByPassDCache",
+                   {{instruction.site, "read"}, {*write, "write"}}});
+    }
+    for_each_range(access, [&](Range range) { order_.accept(instruction.pipe, flags.acquire(reader, range)); });
+}
+
+void Polling::give_old_bytes(const Instruction& instruction, const Access& access, std::byte* received) {
+    FlagWords& flags = access.allocation->flags;
+    const Party reader = trails_.party();
+    const Horizon& known = order_.known(instruction.pipe).others;
+    if (!flags.find_unordered(reader, known, access.hull)) return;
+    // Old bytes must not hide the core's own writes. A core that adds to a counter and reads it once is polling too.
+    const bool can_undo = instruction.operands[0].footprint.layout == Layout::contiguous &&
+                          access.operand->footprint.layout == Layout::contiguous;
+    if (can_undo && !races_.has_written(access.hull)) {
+        flags.undo_unordered(reader, known, access.hull, received);
+    } else if (!can_undo || races_.has_added_to(access.hull)) {
+        for_each_range(access, [&](Range range) { order_.accept(instruction.pipe, flags.acquire(reader, range)); });
+    }
+}
+
+void Polling::flush_raw_line(AllocationLog& allocation, Range line) {
+    if (raw_poll_ && raw_poll_->line.begin == line.begin) {
+        raw_poll_->has_spun = true;
+        if (!allocation.flags.has_changed_since_release(line)) return;
+    } else {
+        settle_raw_poll(nullptr);
+        raw_poll_ = {&allocation, line, false};
+    }
+    trails_.publish();
+    allocation.flags.release_line(trails_.party(), line, order_.share(Pipe::s, order_.last_tick(Pipe::s)));
+}
+
+void Polling::finish_raw_poll(const Instruction* next) {
+    const RawPoll poll = *std::exchange(raw_poll_, std::nullopt);
+    FlagWords& flags = poll.allocation->flags;
+    const Party reader = trails_.party();
+    const bool reads_through_api = next != nullptr && next->pipe == Pipe::s &&
+                                   line_of(address_of(next->operands[0].footprint.base)).begin == poll.line.begin;
+    if (!reads_through_api) {
+        // A raw store shows here before its core has flushed it, and so before that core has published anything.
+        const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForFlush;
+        while (poll.has_spun && vain_waits_ < kMostVainWaits && !flags.has_writes() &&
+               flags.has_changed_since_release(poll.line)) {
+            std::this_thread::yield();
+            if (std::chrono::steady_clock::now() < deadline) continue;
+            ++vain_waits_;
+            break;
+        }
+        if (flags.has_writes()) order_.accept(Pipe::s, flags.acquire(reader, poll.line));
+    }
+    order_.accept(Pipe::s, flags.acquire_line(reader, poll.line));
+}
+
+}  // namespace ascrig::check

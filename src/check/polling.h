@@ -1,0 +1,75 @@
+// Order that cores make by hand: one writes a word of GM, and another reads it until it changes.
+//
+// A poll that succeeds at once looks just like a racing read. So the first read of a write that nothing orders gets
+// the bytes from before that write, as it could on the device. A poll then reads again, and that read is the edge;
+// a racing read does not. Either way the verdict is the same in every schedule.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <unordered_set>
+
+#include "check/gm_trails.h"
+#include "check/pipe_races.h"
+
+namespace ascrig::check {
+
+class Polling {
+public:
+    Polling(machine::ObservedCore& core, PipeOrder& order, GmTrails& trails, PipeRaces& races)
+        : core_(core), order_(order), trails_(trails), races_(races) {}
+
+    // Before a write to GM.
+    void write(const Instruction& instruction, const Access& access, Tick tick) {
+        if (access.strips[0].run <= FlagWords::kLargestFlagWrite) offer_as_flag(instruction, access, tick);
+    }
+    // After a small read. `was_cached` says that a scalar load found its line in the data cache.
+    void read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached);
+    // The scalar program has looked at something that a copy may have fetched.
+    void note_scalar_use() { ++scalar_uses_; }
+
+    // A flush of a line that the API has not touched: the kernel reaches it through a raw pointer.
+    void flush_raw_line(AllocationLog& allocation, Range line);
+    // Before any other event: by then the raw read that follows a flush has happened.
+    void settle_raw_poll(const Instruction* next) {
+        if (raw_poll_) finish_raw_poll(next);
+    }
+
+private:
+    struct Budget {
+        SiteId site;
+        bool operator==(const Budget&) const = default;
+    };
+    struct Spent {
+        std::unordered_set<Address> words;
+        unsigned large_writes = 0;
+    };
+    struct RecentRead {
+        Address address = 0;
+        uint64_t scalar_uses = 0;
+        bool is_poll = false;
+    };
+    struct RawPoll {
+        AllocationLog* allocation;
+        Range line;
+        bool has_spun;
+    };
+
+    void offer_as_flag(const Instruction& instruction, const Access& access, Tick tick);
+    bool may_be_flag(const Instruction& instruction, const Access& access);
+    void give_old_bytes(const Instruction& instruction, const Access& access, std::byte* received);
+    void finish_raw_poll(const Instruction* next);
+
+    machine::ObservedCore& core_;
+    PipeOrder& order_;
+    GmTrails& trails_;
+    PipeRaces& races_;
+    SiteTable<Budget, Spent> spent_;
+    std::unique_ptr<std::array<RecentRead, 257>> recent_reads_;
+    uint64_t scalar_uses_ = 0;
+    std::optional<RawPoll> raw_poll_;
+    unsigned vain_waits_ = 0;
+};
+
+}  // namespace ascrig::check

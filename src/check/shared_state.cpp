@@ -1,0 +1,53 @@
+#include "check/shared_state.h"
+
+#include <utility>
+
+#include "check/gm_races.h"
+
+namespace ascrig::check {
+
+AllocationLog& SharedState::log_of(const machine::Allocation& allocation, uint64_t launch) {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<AllocationLog>& log = logs_[allocation.serial];
+    if (!log) log = std::make_unique<AllocationLog>(allocation);
+    used_since_settled_.insert(allocation.serial);
+    if (launch != 0) launches_[launch].allocations.insert(allocation.serial);
+    return *log;
+}
+
+void SharedState::note_freed(const machine::Allocation& allocation) {
+    const std::lock_guard lock(mutex_);
+    freed_.insert(allocation.serial);
+}
+
+void SharedState::add_unless_racy(uint64_t launch, std::vector<machine::Occurrence> occurrences) {
+    if (occurrences.empty()) return;
+    const std::lock_guard lock(mutex_);
+    std::ranges::move(occurrences, std::back_inserter(launches_[launch].unless_racy));
+}
+
+void SharedState::end_launch(const machine::LaunchInfo& launch, std::vector<machine::Occurrence>& found) {
+    rounds.end_launch(launch, found);
+    const std::lock_guard lock(mutex_);
+    auto state = launches_.extract(launch.order.serial);
+    if (!state) return;
+    const size_t before = found.size();
+    for (const uint64_t serial : state.mapped().allocations) {
+        AllocationLog& log = *logs_.at(serial);
+        report_conflicts(log, log.take_conflicts(launch.order.serial), found);
+    }
+    if (found.size() == before) std::ranges::move(state.mapped().unless_racy, std::back_inserter(found));
+}
+
+// Races between tasks wait until here: before that, which of the two would find them depends on the schedule.
+void SharedState::settle(std::vector<machine::Occurrence>& found) {
+    const std::lock_guard lock(mutex_);
+    for (const uint64_t serial : std::exchange(used_since_settled_, {})) {
+        AllocationLog& log = *logs_.at(serial);
+        report_conflicts(log, log.take_conflicts(0), found);
+        log.forget_accesses();
+    }
+    for (const uint64_t serial : std::exchange(freed_, {})) logs_.erase(serial);
+}
+
+}  // namespace ascrig::check

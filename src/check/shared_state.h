@@ -1,0 +1,41 @@
+// What the checkers of all cores share.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "check/allocation_log.h"
+#include "check/cross_flags.h"
+
+namespace ascrig::check {
+
+class SharedState {
+public:
+    // `launch` is 0 for a call of the host's. The log lives until the host has freed it and waited for all work.
+    AllocationLog& log_of(const machine::Allocation& allocation, uint64_t launch);
+    void note_freed(const machine::Allocation& allocation);
+    // To be reported at the launch's end, unless it has a race between cores.
+    void add_unless_racy(uint64_t launch, std::vector<machine::Occurrence> occurrences);
+
+    void end_launch(const machine::LaunchInfo& launch, std::vector<machine::Occurrence>& found);
+    void settle(std::vector<machine::Occurrence>& found);
+
+    OpenRounds rounds;
+
+private:
+    struct LaunchState {
+        std::set<uint64_t> allocations;
+        std::vector<machine::Occurrence> unless_racy;
+    };
+
+    std::mutex mutex_;
+    std::map<uint64_t, std::unique_ptr<AllocationLog>> logs_;  // by the allocation's serial number
+    std::set<uint64_t> used_since_settled_;
+    std::set<uint64_t> freed_;
+    std::map<uint64_t, LaunchState> launches_;
+};
+
+}  // namespace ascrig::check

@@ -1,0 +1,85 @@
+// Follows unwritten bytes through a core's copies and arithmetic, to where they matter: GM, or the scalar program.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "check/gm_trails.h"
+#include "check/placements.h"
+#include "check/shadow.h"
+
+namespace ascrig::check {
+
+// Its methods are in unwritten.cpp (sources and sinks) and unwritten_flow.cpp (how operations pass them on).
+class Unwritten {
+public:
+    Unwritten(machine::ObservedCore& core, GmTrails& trails, const Placements& placements);
+
+    void executing(const Instruction& instruction, std::span<const Access> accesses);
+    void executed() {
+        if (!spoiled_.empty()) remember_contents();
+    }
+
+    // Findings that start from unwritten GM. A race in the launch would make them depend on the schedule.
+    machine::DraftList gm_findings;
+
+private:
+    struct Origin {
+        std::string what;  // "UB offset 64 was never written"
+        machine::Draft::Place place;
+        SiteId first_use;
+        bool is_gm;
+    };
+    // Lanes that are unwritten in some source.
+    struct Stretch {
+        int64_t begin;
+        int64_t end;
+        OriginId origin;
+    };
+
+    Shadow& shadow_of(const Access& access);
+    bool is_local(const Access& access) const { return access.operand->tensor.memory < Memory::gm; }
+    bool may_be_unwritten(const Access& access);
+    bool find_unwritten_gm(const Access& access);
+    OriginId origin_of(const Instruction& instruction, const Access& access, Address address, OriginId stored);
+    OriginId add_origin(SiteId site, const Operand* operand, const std::function<Origin()>& make);
+    // The first stretch of a source that has `least_bits` unwritten, and how many such bytes it has in all.
+    struct Found {
+        Address address;
+        int64_t bytes;
+        OriginId origin;
+    };
+    std::optional<Found> find(const Instruction& instruction, const Access& access, unsigned least_bits);
+    void flag(const Instruction& instruction, const Access& source, const Access* destination);
+
+    void set_written(const Instruction& instruction, const Access& access);
+    void set_unwritten(const Instruction& instruction, const Access& access, OriginId origin);
+    void leave_undefined(const Instruction& instruction, const Access& access);
+    void remember_contents();
+
+    void pass_on(const Instruction& instruction, std::span<const Access> accesses);
+    void find_lanes(const Instruction& instruction, const Access& source);
+    void spoil_lanes(const Instruction& instruction, const Access& destination);
+    void spoil_groups(const Instruction& instruction, const Access& destination);
+    void move_bits(const Instruction& instruction, std::span<const Access> accesses);
+
+    machine::ObservedCore& core_;
+    GmTrails& trails_;
+    const Placements& placements_;
+    std::array<std::unique_ptr<Shadow>, kLocalMemoryCount> shadows_;
+    std::vector<Origin> origins_;
+    std::map<std::pair<SiteId, const char*>, OriginId> origin_ids_;
+
+    // Of the instruction in hand.
+    std::vector<Range> unwritten_gm_;
+    std::vector<Stretch> unwritten_lanes_;
+    std::vector<std::pair<Shadow*, Range>> spoiled_;
+};
+
+}  // namespace ascrig::check
