@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.22)
 project(ascrig VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASCRIG_TESTS "Build the tests" ON)
-option(ASCRIG_BENCHMARKS "Build the benchmarks" OFF)
 option(ASCRIG_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Settings.cmake)
