@@ -142,7 +142,9 @@ class Bench:
             partial(self.program, "bare_add", RUNS, count, passes, threads=1),
             partial(self.program, "empty_launch", 200, 64, chip="950"),
         )
-        print_row("256-byte instruction, with its queue calls", *against(queued.seconds / instructions * 1e9, 40, " ns"))
+        print_row(
+            "256-byte instruction, with its queue calls", *against(queued.seconds / instructions * 1e9, 40, " ns")
+        )
         print_row("256-byte instruction, bare", *against(bare.seconds / instructions * 1e9, 40, " ns"))
         print_row("empty launch on 64 cores", *against(launch.seconds * 1e6, 150, " us"))
 
