@@ -46,15 +46,15 @@ class Builder {
 public:
     explicit Builder(const BuildRequest& request) : request_(request) {}
 
-    std::string object_of(const std::string& source, bool extended) const {
+    std::string object_of(const std::string& source, bool with_epilogue) const {
         const CompileOptions& options = request_.compile;
         Words key = common_key("compile");
         append(key, {source, digest(read_file(source)), std::to_string(options.architecture->number),
                      options.auto_sync ? "auto-sync" : "", options.tiling_struct, join(options.flags, "\n")});
-        if (extended) append(key, request_.extension_key);
+        if (with_epilogue) append(key, request_.epilogue_key);
         return cache_.obtain(key, [&](const std::string& object) {
             const std::string rule = object + ".d";
-            const Words own_files = compile(source, extended, object, {"-MD", "-MF", rule, "-MT", "object"});
+            const Words own_files = compile(source, with_epilogue, object, {"-MD", "-MF", rule, "-MT", "object"});
             Words dependencies = parse_make_rule(read_file(rule));
             append(dependencies, shadowing_paths(dependencies, own_files, header_folders(options.flags)));
             return dependencies;
@@ -94,7 +94,7 @@ private:
     }
 
     // Returns the user's own files that went into the object.
-    Words compile(const std::string& source, bool extended, const std::string& object, Words rule_flags) const {
+    Words compile(const std::string& source, bool with_epilogue, const std::string& object, Words rule_flags) const {
         const CompileOptions& options = request_.compile;
         if (kind_of_input(source) == InputKind::c) {
             append(rule_flags, {"-O2", "-g1"});
@@ -103,7 +103,8 @@ private:
             toolchain_.run_plain(rule_flags);
             return {source};
         }
-        return toolchain_.compile({source, object, "-c", rule_flags, extended ? request_.extend : Extender{}}, options);
+        return toolchain_.compile({source, object, "-c", rule_flags, with_epilogue ? request_.epilogue : Epilogue{}},
+                                  options);
     }
 
     const BuildRequest& request_;
@@ -125,6 +126,13 @@ std::string build(const BuildRequest& request) {
         }
     }
     return builder.link(objects, libraries);
+}
+
+std::string cached_file(const std::string& text) {
+    return Cache::from_environment().obtain({"text", text}, [&](const std::string& path) {
+        write_file(path, text);
+        return Words{};
+    });
 }
 
 }  // namespace ascrig::driver

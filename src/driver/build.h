@@ -11,12 +11,15 @@ struct BuildRequest {
     Words inputs;  // sources, objects and libraries
     CompileOptions compile;
     Words link_flags;  // -L, -l, -shared
-    // For the first source. `extension_key` holds whatever decides the additions or the refusal, the source aside.
-    Extender extend;
-    Words extension_key;
+    // For the first source. `epilogue_key` holds whatever decides its text or its refusal, the source aside.
+    Epilogue epilogue;
+    Words epilogue_key;
 };
 
 // The path of the result, which is in the cache. Throws CompileError, NotModelled and Error.
 std::string build(const BuildRequest& request);
+
+// The path of a file in the cache that holds this text.
+std::string cached_file(const std::string& text);
 
 }  // namespace ascrig::driver

@@ -184,8 +184,7 @@ std::string rewrite(const Tokens& tokens, const Outline& outline, const RewriteS
     erase_extensions(tokens, outline, settings, edits);
     mark_kernel_entries(tokens, outline, settings, edits);
     rewrite_launches(tokens, outline.kernels, edits);
-    if (tokens.size() != 0) edits.insert_before(0, settings.additions.before);
-    return edits.apply() + settings.additions.after;
+    return edits.apply();
 }
 
 }  // namespace ascrig::driver

@@ -8,17 +8,10 @@
 
 namespace ascrig::driver {
 
-// Plain C++, which no preprocessor will see.
-struct Additions {
-    std::string before;  // on one line, ahead of every header
-    std::string after;
-};
-
 struct RewriteSettings {
     uint32_t architecture = 0;
     bool auto_sync = true;
     std::string tiling_struct;  // what GET_TILING_DATA yields; empty: what REGISTER_TILING_DEFAULT names
-    Additions additions;
 };
 
 // Throws CompileError and NotModelled.

@@ -86,7 +86,8 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                        "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
                        "-simplifycfg-hoist-common=false"});
     } else {
-        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive"});
+        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",
+                       "-Wno-builtin-declaration-mismatch"});
     }
     append(flags, options.flags);
     return flags;
@@ -127,9 +128,9 @@ Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& o
     Words own_files = user_files(preprocessed);
     if (uses_cube_cores(tokens, outline)) refuse_per_core_macros(own_files);
     // With a bracket missing the outline is wrong, and the compiler's message is the one to show.
-    const Additions additions = unit.extend && tokens.is_balanced() ? unit.extend(tokens, outline) : Additions{};
+    const std::string epilogue = unit.epilogue && tokens.is_balanced() ? unit.epilogue(tokens, outline) : "";
     const std::string translated =
-        rewrite(tokens, outline, {options.architecture->number, options.auto_sync, options.tiling_struct, additions});
+        rewrite(tokens, outline, {options.architecture->number, options.auto_sync, options.tiling_struct}) + epilogue;
     if (unit.stage == "-E") {
         write_file(unit.output, translated);
     } else {

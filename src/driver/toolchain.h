@@ -19,8 +19,8 @@ struct CompileOptions {
     std::string tiling_struct;  // what GET_TILING_DATA yields, if not what the source registers
 };
 
-// Says what to add to a source, having seen what it holds. It may throw to refuse the source.
-using Extender = std::function<Additions(const Tokens& tokens, const Outline& outline)>;
+// Returns C++ to put after a source, having seen what it holds. It may throw to refuse the source.
+using Epilogue = std::function<std::string(const Tokens& tokens, const Outline& outline)>;
 
 enum class InputKind { ascend_c, cpp, c, linker_input, unknown };
 InputKind kind_of_input(const std::string& path);  // by its extension
@@ -30,7 +30,7 @@ struct Unit {
     std::string output{};
     std::string stage = "-c";    // or -S, -fsyntax-only, or -E for the rewritten source
     Words preprocessor_flags{};  // such as -MD
-    Extender extend{};
+    Epilogue epilogue{};
 };
 
 // Steps that fail throw CompileError, NotModelled or Error. The compiler's warnings go to stderr.

@@ -66,6 +66,29 @@ def test_a_tiling_struct_that_the_source_lacks_is_made(user):
     assert np.load(user.folder / "o.npy") == [27.5]
 
 
+def test_a_tiling_struct_comes_from_the_projects_host_side(user):
+    user.write(
+        "op_host/div_tiling.h",
+        """#include "register/tilingdata_base.h"
+        constexpr int kRank = 2;
+        BEGIN_TILING_DATA_DEF(DivTiling)
+          TILING_DATA_FIELD_DEF(uint8_t, rank);  // TILING_DATA_FIELD_DEF(int, old);
+          TILING_DATA_FIELD_DEF_ARR(int64_t, kRank, shape);
+        END_TILING_DATA_DEF;""",
+    )
+    source = user.write(
+        "op_kernel/div.cpp",
+        """#include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void div(__gm__ int64_t* z, GM_ADDR tiling) {
+            GET_TILING_DATA(data, tiling);
+            *z = sizeof(DivTiling) + data.shape[1];
+        }""",
+    )
+    assert "--tiling 'DivTiling:rank=VALUE,shape=[VALUES]'" in user.run("run", source, code=2).stderr
+    result = user.run("launch", source, "--blocks=1", "--out=z=z.npy:i64[1]", "--tiling=DivTiling:shape=[0,100]")
+    assert (np.load(user.folder / "z.npy"), result.stderr) == ([124], "")
+
+
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [

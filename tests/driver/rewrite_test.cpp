@@ -20,7 +20,7 @@ using testing::Not;
 
 std::string rewritten(const std::string& source) {
     const Tokens tokens(source);
-    return rewrite(tokens, outline_of(tokens), {2201, true, "", {}});
+    return rewrite(tokens, outline_of(tokens), {2201, true, ""});
 }
 
 std::string refusal(const std::string& source) try {

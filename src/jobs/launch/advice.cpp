@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "jobs/launch/bindings.h"
+#include "jobs/launch/tiling_struct.h"
 #include "tensor/tensor_type.h"
 
 namespace ascrig::jobs {
@@ -37,15 +38,26 @@ bool looks_like_output(const Kernel& kernel, const KernelParameter& parameter) {
     return std::none_of(&parameter + 1, kernel.parameters.data() + kernel.parameters.size(), is_tensor);
 }
 
-std::string binding_for(const driver::Tokens& tokens, const Kernel& kernel, const KernelParameter& parameter) {
+std::string tiling_pattern(const std::string& file, const driver::Tokens& tokens, const Kernel& kernel,
+                           const KernelParameter& parameter) {
+    const bool by_value = !contains(parameter.type, "*");
+    const std::string declared = parameter.type.substr(parameter.type.starts_with("const ") ? 6 : 0);
+    const std::string type = by_value ? declared : driver::registered_tiling(tokens, kernel.body);
+    const std::vector<TilingStruct> structs = host_tiling_structs(file);
+    if (!type.empty() || structs.size() != 1) return (type.empty() ? "STRUCT" : type) + ":FIELD=VALUE,...";
+    Words fields;
+    for (const TilingStruct::Member& member : structs[0].members) {
+        fields.push_back(member.name + (member.extent.empty() ? "=VALUE" : "=[VALUES]"));
+    }
+    return structs[0].name + ":" + driver::join(fields, ",");
+}
+
+std::string binding_for(const std::string& file, const driver::Tokens& tokens, const Kernel& kernel,
+                        const KernelParameter& parameter) {
     const std::string& name = parameter.name;
     if (name.empty()) return "";
     if (names_workspace(name)) return " --workspace BYTES";
-    if (names_tiling(name)) {
-        const std::string registered = driver::registered_tiling(tokens, kernel.body);
-        const std::string type = contains(parameter.type, "*") ? registered : parameter.type;
-        return " --tiling " + shell_quote((type.empty() ? "STRUCT" : type) + ":FIELD=VALUE,...");
-    }
+    if (names_tiling(name)) return " --tiling " + shell_quote(tiling_pattern(file, tokens, kernel, parameter));
     if (!is_tensor(parameter)) return fmt::format(" --arg {}=VALUE", name);
     if (!looks_like_output(kernel, parameter)) return fmt::format(" --in {0}={0}.npy", name);
     return fmt::format(" --out '{0}={0}.npy:{1}[SHAPE]'", name, element_of(parameter));
@@ -60,7 +72,8 @@ std::string launch_commands(const std::string& file, const driver::Tokens& token
         if (kernel.body.empty()) continue;
         commands += fmt::format("\n  ascrig launch {} --kernel {} --blocks 8", shell_quote(file),
                                 shell_quote(spell_with_parameters(tokens, kernel)));
-        for (const KernelParameter& parameter : kernel.parameters) commands += binding_for(tokens, kernel, parameter);
+        for (const KernelParameter& parameter : kernel.parameters)
+            commands += binding_for(file, tokens, kernel, parameter);
         if (!options.chip.empty()) commands += " --chip " + shell_quote(options.chip);
         if (!build.npu_arch.empty()) commands += " --npu-arch " + shell_quote(build.npu_arch);
         for (const std::string& flag : build.compiler_flags) {

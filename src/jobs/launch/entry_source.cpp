@@ -4,17 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdio>
 
+#include "ascrig/kernel_entry.h"
 #include "driver/installation.h"
-#include "jobs/launch/values.h"
+#include "jobs/launch/tiling_struct.h"
 #include "support/error.h"
 
 namespace ascrig::jobs {
 namespace {
 
 using driver::contains;
-using driver::is_one_of;
 using driver::join;
 using driver::Kernel;
 using driver::Outline;
@@ -90,48 +89,7 @@ std::string kernel_expression(const Tokens& tokens, const Kernel& kernel, const 
     throw Error(fmt::format("{} is a template: give its arguments, as in --kernel '{}'", kernel.name, spelling));
 }
 
-bool declares_type(const Tokens& tokens, std::string_view name) {
-    for (size_t at = 0; at < tokens.size(); ++at) {
-        if (tokens[at] != name) continue;
-        const std::string_view before = tokens[at - 1];
-        const std::string_view after = tokens[at + 1];
-        if (is_one_of(before, {"struct", "class", "union", ")", "]"}) && is_one_of(after, {"{", ":", "final"})) {
-            return true;
-        }
-        if (before == "using" || (after == ";" && (is_one_of(before, {"}", ">"}) || tokens.is_name(at - 1))))
-            return true;
-    }
-    return false;
-}
-
-// An operator project declares its tiling struct on the host's side alone, so a bare kernel often comes without one.
 struct MissingTilingStruct {};
-
-bool lacks_tiling_struct(const Tokens& tokens, const Bindings& bindings) {
-    if (!bindings.tiling || !bindings.tiling->file.empty()) return false;
-    const std::string& type = bindings.tiling->type;
-    return !type.empty() && !contains(type, "<") && !declares_type(tokens, driver::split_at(type, ":").back());
-}
-
-std::string tiling_struct_for(const Bindings& bindings) {
-    const std::string& type = bindings.tiling->type;
-    const std::vector<std::string_view> parts = driver::split_at(type, ":");
-    std::string fields;
-    for (const Assignment& one : bindings.assignments) {
-        if (!one.parameter.empty()) continue;
-        if (one.field.find_first_of(".[") != one.field.npos) throw Error("the source declares no struct " + type);
-        const std::string field_type = type_holding(one.value);
-        const size_t extent = std::min(field_type.find('['), field_type.size());
-        fields += fmt::format(" {} {}{};", field_type.substr(0, extent), one.field, field_type.substr(extent));
-    }
-    std::string declaration = fmt::format("struct {} {{{} }};", parts.back(), fields);
-    std::fprintf(stderr, "ascrig: note: the source does not declare %s, so it is taken to be: %s\n", type.c_str(),
-                 declaration.c_str());
-    for (size_t outer = parts.size() - 1; outer-- > 0;) {
-        declaration = fmt::format("namespace {} {{ {} }}", parts[outer], declaration);
-    }
-    return declaration;
-}
 
 std::string tiling_type(const Tokens& tokens, const Kernel& kernel, const Bindings& bindings, size_t parameter) {
     if (!bindings.tiling->type.empty()) return bindings.tiling->type;
@@ -211,20 +169,20 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
     build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
     driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
 
-    std::string made_struct;
-    build.extend = [&](const Tokens& tokens, const Outline& outline) {
+    bool may_lack_struct = !build.compile.tiling_struct.empty();
+    build.epilogue = [&](const Tokens& tokens, const Outline& outline) {
         std::string entry = entry_source(tokens, outline, kernel, bindings);
-        if (made_struct.empty() && lacks_tiling_struct(tokens, bindings)) throw MissingTilingStruct{};
-        return driver::Additions{made_struct, std::move(entry)};
+        if (may_lack_struct && !declares_type(tokens, bindings.tiling->type)) throw MissingTilingStruct{};
+        return entry;
     };
-    build.extension_key = bindings.shape();
-    build.extension_key.push_back(kernel);
+    build.epilogue_key = bindings.shape();
+    build.epilogue_key.push_back(kernel);
     try {
         return driver::build(build);
     } catch (const MissingTilingStruct&) {
-        // Only now do the tiling values, which decide the fields' types, become part of the key.
-        made_struct = tiling_struct_for(bindings);
-        build.extension_key.push_back(made_struct);
+        may_lack_struct = false;
+        const std::string header = driver::cached_file(declare_tiling_struct(build.inputs[0], bindings));
+        build.compile.flags.insert(build.compile.flags.begin(), {"-include", header});
         return driver::build(build);
     }
 }
