@@ -41,7 +41,7 @@ void add_launch(CLI::App& app, Invocation& invocation) {
     add_repeated(command, "--arg", "NAME=VALUE", "A scalar, n=1024, or a field of a struct, shape.dims=[4,8]",
                  [&](Text text) { bindings.add_argument(text); });
     add_repeated(command, "--tiling", "DATA", "STRUCT:field=value,... or a file of the struct's bytes", [&](Text text) {
-        if (bindings.tiling) throw Error("--tiling is given twice: separate its fields with commas");
+        if (bindings.tiling.given) throw Error("--tiling is given twice: separate its fields with commas");
         bindings.set_tiling(text);
     });
     add_repeated(command, "--tiling-key", "KEY", "What TILING_KEY_IS compares with; by default 0",

@@ -49,7 +49,7 @@ std::optional<std::string> product_if_current(const fs::path& manifest) try {
         const bool by_contents = recorded.starts_with(kContents);
         if (recorded != (by_contents ? contents_of(path) : stamp_of(path))) return std::nullopt;
     }
-    const fs::path product = manifest.parent_path() / fields[0];
+    std::string product = manifest.parent_path() / fields[0];
     mark_used(product);
     mark_used(manifest);
     std::error_code ignored;

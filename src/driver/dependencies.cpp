@@ -66,7 +66,7 @@ Words shadowing_paths(const Words& headers, const Words& own_files, Words search
     std::set<std::string> absent;
     for (const std::string& folder : std::set<std::string>(search_folders.begin(), search_folders.end())) {
         for (const std::string& spelling : spellings) {
-            const std::string path = folder + "/" + spelling + "/";
+            const std::string path = fmt::format("{}/{}/", folder, spelling);
             for (size_t end = folder.size(); end != path.npos; end = path.find('/', end + 1)) {
                 const std::string part = path.substr(0, end);
                 if (!absent.contains(part) && access(part.c_str(), F_OK) == 0) continue;

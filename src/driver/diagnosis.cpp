@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <charconv>
 #include <optional>
 #include <set>
 
@@ -62,7 +62,9 @@ report::SourceLine place_of(std::string_view line) {
     const size_t column = line.rfind(':', end - 1);
     const size_t number = column == line.npos ? column : line.rfind(':', column - 1);
     if (number == line.npos) return {};
-    return {std::string(line.substr(0, number)), std::atoi(line.data() + number + 1), {}};
+    report::SourceLine place{std::string(line.substr(0, number)), 0, {}};
+    std::from_chars(&line[number + 1], &line[column], place.line);
+    return place;
 }
 
 // A member that the user's own class or namespace lacks is not the vendor's, whatever it is called.

@@ -42,7 +42,7 @@ TEST(Launches, FindTheWholeCallee) {
         {"x = 1, ", "this->table[i + 1]"},
     };
     for (const auto& [before, callee] : kCases) {
-        const std::string text = rewritten("{ " + before + callee + "<<<n >> 1, 0, s>>>(a); }");
+        const std::string text = rewritten(join({"{ ", before, callee, "<<<n >> 1, 0, s>>>(a); }"}, ""));
         EXPECT_THAT(text, testing::StartsWith("{ " + before + " ::ascrig::syntax::launch(")) << callee;
         EXPECT_THAT(text, HasSubstr("{ " + callee + "(ascrig_arguments...); },n >> 1, 0, s  )(a);"));
     }

@@ -105,9 +105,9 @@ void Bindings::set_tiling(const std::string& text) {
     std::error_code ignored;
     const size_t colon = std::filesystem::exists(text, ignored) ? text.npos : end_of_type(text);
     const std::string rest = text.substr(colon + 1);
-    tiling = {colon == text.npos ? "" : trimmed(text.substr(0, colon)), ""};
+    tiling = {true, colon == text.npos ? "" : trimmed(text.substr(0, colon)), ""};
     if (!rest.empty() && (!contains(rest, "=") || std::filesystem::exists(rest, ignored))) {
-        tiling->file = rest;
+        tiling.file = rest;
         return;
     }
     for (const std::string& field : split_fields(rest)) {
@@ -117,7 +117,7 @@ void Bindings::set_tiling(const std::string& text) {
 }
 
 Words Bindings::shape() const {
-    Words words{tiling ? "tiling " + tiling->type + (tiling->file.empty() ? "" : " file") : "",
+    Words words{tiling.given ? "tiling " + tiling.type + (tiling.file.empty() ? "" : " file") : "",
                 workspace_bytes ? "workspace" : ""};
     for (const tensor::Spec& spec : inputs) words.push_back("in " + spec.name);
     for (const tensor::Spec& spec : outputs) words.push_back("out " + spec.name);
@@ -147,7 +147,7 @@ std::vector<Role> assign_roles(const std::string& kernel, const Words& parameter
     for (const Assignment& one : bindings.assignments) {
         bind(one.parameter.empty() ? "--tiling" : "--arg", one.parameter, one.target(), Role::value);
     }
-    if (bindings.tiling) give_role(Role::tiling, names_tiling, "--tiling", parameters, roles);
+    if (bindings.tiling.given) give_role(Role::tiling, names_tiling, "--tiling", parameters, roles);
     if (bindings.workspace_bytes) give_role(Role::workspace, names_workspace, "--workspace", parameters, roles);
 
     Words unbound;

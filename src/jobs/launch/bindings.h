@@ -21,6 +21,7 @@ struct Assignment {
 };
 
 struct TilingSource {
+    bool given = false;
     std::string type;  // empty: what the source says
     std::string file;  // empty: the assignments fill it
 };
@@ -29,7 +30,7 @@ struct Bindings {
     std::vector<tensor::Spec> inputs;
     std::vector<tensor::Spec> outputs;
     std::vector<Assignment> assignments;
-    std::optional<TilingSource> tiling;
+    TilingSource tiling;
     std::optional<uint64_t> workspace_bytes;
 
     // The values of --arg and --tiling. They throw Error.

@@ -92,8 +92,8 @@ std::string kernel_expression(const Tokens& tokens, const Kernel& kernel, const 
 struct MissingTilingStruct {};
 
 std::string tiling_type(const Tokens& tokens, const Kernel& kernel, const Bindings& bindings, size_t parameter) {
-    if (!bindings.tiling->type.empty()) return bindings.tiling->type;
-    if (!bindings.tiling->file.empty()) return "char";
+    if (!bindings.tiling.type.empty()) return bindings.tiling.type;
+    if (!bindings.tiling.file.empty()) return "char";
     if (std::string registered = driver::registered_tiling(tokens, kernel.body); !registered.empty()) return registered;
     const std::string& declared = kernel.parameters[parameter].type;
     if (contains(declared, "uint8_t") || contains(declared, "void")) {
@@ -127,7 +127,7 @@ std::string entry_source(const Tokens& tokens, const Outline& outline, const std
     std::string text = fmt::format("\n# 1 \"--kernel\"\nconstexpr auto ascrig_kernel = &{};\n", expression);
     text += "using AscrigSignature = decltype(::ascrig::entry::signature_of(ascrig_kernel));\n";
     text += fmt::format("# 1 \"--tiling\"\nusing AscrigTiling = {};\n",
-                        bindings.tiling ? tiling_type(tokens, kernel, bindings, tiling) : "char");
+                        bindings.tiling.given ? tiling_type(tokens, kernel, bindings, tiling) : "char");
     text += "const ::ascrig::entry::Field ascrig_fields[] = {\n";
     for (const Assignment& one : bindings.assignments) {
         if (one.field.empty()) continue;
@@ -154,9 +154,9 @@ std::string entry_source(const Tokens& tokens, const Outline& outline, const std
 
 std::string build_entry(driver::BuildRequest build, const std::string& kernel, const Bindings& bindings) {
     if (!kernel.empty()) require_name("--kernel", kernel);
-    if (bindings.tiling && !bindings.tiling->type.empty()) {
-        require_name("--tiling", bindings.tiling->type);
-        build.compile.tiling_struct = bindings.tiling->type;
+    if (!bindings.tiling.type.empty()) {
+        require_name("--tiling", bindings.tiling.type);
+        build.compile.tiling_struct = bindings.tiling.type;
     }
     // Whatever the kernel does not reach, a main function for one, is dropped along with the symbols that it needs.
     Words flags{"-include",
@@ -172,7 +172,7 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
     bool may_lack_struct = !build.compile.tiling_struct.empty();
     build.epilogue = [&](const Tokens& tokens, const Outline& outline) {
         std::string entry = entry_source(tokens, outline, kernel, bindings);
-        if (may_lack_struct && !declares_type(tokens, bindings.tiling->type)) throw MissingTilingStruct{};
+        if (may_lack_struct && !declares_type(tokens, bindings.tiling.type)) throw MissingTilingStruct{};
         return entry;
     };
     build.epilogue_key = bindings.shape();

@@ -25,7 +25,7 @@ Bytes constructed(const entry::Value& value) {
 
 Bytes pointer_to(void* address) {
     Bytes bytes(sizeof address);
-    std::memcpy(bytes.data(), &address, sizeof address);
+    std::memcpy(bytes.data(), static_cast<const void*>(&address), sizeof address);
     return bytes;
 }
 
@@ -46,9 +46,9 @@ public:
     bool run() {
         const Words names(entry_.names, entry_.names + entry_.parameter_count);
         const std::vector<Role> roles = assign_roles(entry_.kernel, names, bindings_);
-        std::vector<Bytes> values;
+        std::vector<Bytes> values(names.size());
         for (size_t at = 0; at < names.size(); ++at) {
-            values.push_back(argument(roles[at], names[at], entry_.parameters[at]));
+            values[at] = argument(roles[at], names[at], entry_.parameters[at]);
         }
         std::vector<void*> arguments(values.size());
         std::ranges::transform(values, arguments.begin(), [](Bytes& value) { return value.data(); });
@@ -129,7 +129,7 @@ private:
 
     Bytes tiling_argument(const std::string& name, const entry::Value& parameter) {
         Bytes data = filled("", entry_.tiling);
-        if (const std::string& file = bindings_.tiling->file; !file.empty()) {
+        if (const std::string& file = bindings_.tiling.file; !file.empty()) {
             const std::string contents = read_file(file);
             const auto* first = reinterpret_cast<const std::byte*>(contents.data());
             data.assign(first, first + contents.size());

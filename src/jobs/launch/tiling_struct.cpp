@@ -68,7 +68,7 @@ std::string spell_with_parts(const std::string& name, const std::vector<TilingSt
 
 std::string spell_from_values(const std::string& name, const Bindings& bindings) {
     const std::string missing = fmt::format("the source declares no struct {}: --include a header that does", name);
-    if (!bindings.tiling->file.empty()) throw Error(missing);
+    if (!bindings.tiling.file.empty()) throw Error(missing);
     TilingStruct guess{name, {}};
     for (const Assignment& one : bindings.assignments) {
         if (!one.parameter.empty()) continue;
@@ -112,7 +112,7 @@ bool declares_type(const Tokens& tokens, const std::string& type) {
 }
 
 std::string declare_tiling_struct(const std::string& source, const Bindings& bindings) {
-    const std::string& type = bindings.tiling->type;
+    const std::string& type = bindings.tiling.type;
     const std::vector<std::string_view> parts = driver::split_at(type, ":");
     const std::string name(parts.back());
     std::set<std::string> done;
