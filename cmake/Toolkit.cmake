@@ -50,7 +50,7 @@ link_in_tree(${toolkit}/cmake ${PROJECT_BINARY_DIR}/lib/cmake/ASC)
 foreach(program bin/ascrig bin/bisheng ccec_compiler/bin/bisheng)
     link_in_tree(${toolkit}/${program} ${PROJECT_BINARY_DIR}/bin/ascrig)
 endforeach()
-foreach(library ascrig acl_rt ascend_dump ascendc_runtime ascendcl c_sec error_manager graph_base mmpa msprofiler
+foreach(library ascrig acl_rt alog ascend_dump ascendalog ascendc_runtime ascendcl c_sec error_manager graph_base mmpa msprofiler
         nnopbase npu_drv platform profapi register runtime runtime_camodel tiling_api unified_dlog)
     link_in_tree(${toolkit}/lib64/lib${library}.so ${PROJECT_BINARY_DIR}/lib/libascrig.so)
 endforeach()

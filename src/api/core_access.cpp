@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cstring>
 
 #include "api/contracts.h"
 #include "api/core_state.h"
@@ -31,6 +33,8 @@ void load_scalar(const TensorRef& tensor, uint64_t offset_bytes, ElementType typ
 void store_scalar(const TensorRef& tensor, uint64_t offset_bytes, ElementType type, uint32_t bytes, const void* value) {
     Instruction instruction(Op::scalar_store, Pipe::s);
     add_element(instruction, tensor, offset_bytes, type, Role::write, bytes);
+    if (tensor.memory == Memory::gm)
+        std::memcpy(&instruction.scalar, value, std::min<size_t>(bytes, sizeof instruction.scalar));
     current_core().access_scalar(instruction, static_cast<std::byte*>(const_cast<void*>(value)));
 }
 

@@ -1,6 +1,8 @@
 // The scalar pipe's accesses that go round its data cache, and the control of that cache.
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "api/contracts.h"
 #include "ascrig/api/sync.h"
 
@@ -18,6 +20,7 @@ void access_uncached(Op op, const volatile void* address, ElementType type, void
     }
     Instruction instruction(op, Pipe::s);
     instruction.scalar = expected;
+    if (role == Role::write) std::memcpy(&instruction.scalar, value, bytes);
     instruction.add("addr", {byte, byte, TensorRef::kUnsized, 0, 0, Memory::gm, 0}, type, role, bytes);
     core.access_scalar(instruction, static_cast<std::byte*>(value));
 }

@@ -46,6 +46,7 @@ void AllocationLog::Shelf::add(const Accessor& accessor, AccessSet& accesses) {
     const auto [entry, is_new] =
         index.try_emplace({accessor.core, accessor.site, accessor.kind, accessor.track}, records.size());
     if (is_new) records.push_back(std::make_unique<Record>(Record{accessor, {}}));
+    if (!is_new) records[entry->second]->accessor.fingerprint += accessor.fingerprint;
     chunk_hulls.resize((records.size() - 1) / kChunkRecords + 1);
     chunk_hulls[entry->second / kChunkRecords].include(accesses.hull());
     records[entry->second]->accesses.absorb(accesses);
@@ -73,7 +74,7 @@ void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& 
     for (auto& [stream, tasks] : streams_) {
         // A stream's tasks are in order, so once one is followed all before it are.
         for (auto task = tasks.rbegin(); task != tasks.rend() && !order.follows(stream, task->serial); ++task) {
-            if (stream == machine::TaskOrder::kHost && !accessor.is_core() && order.stream == stream) break;
+            if (stream == machine::TaskOrder::kHost && order.stream == stream) break;
             compare(accessor, known, accesses, task->writers);
             if (accessor.kind != AccessKind::read) compare(accessor, known, accesses, task->readers);
         }
@@ -108,7 +109,18 @@ std::optional<Accessor> AllocationLog::find_write_between(const CoreId& reader, 
 std::vector<Conflict> AllocationLog::take_conflicts(uint64_t launch) {
     const std::lock_guard lock(mutex_);
     auto node = conflicts_.extract(launch);
-    return node ? std::move(node.mapped()) : std::vector<Conflict>{};
+    if (!node) return {};
+    // A fingerprint is whole only now that its core has ended.
+    for (Conflict& conflict : node.mapped()) {
+        for (Accessor* accessor : {&conflict.first, &conflict.second}) {
+            if (launch == 0 || accessor->kind != AccessKind::write) continue;
+            const Shelf& shelf = streams_.at(accessor->stream).back().writers;
+            *accessor =
+                shelf.records[shelf.index.at({accessor->core, accessor->site, accessor->kind, accessor->track})]
+                    ->accessor;
+        }
+    }
+    return std::move(node.mapped());
 }
 
 void AllocationLog::forget_accesses() {

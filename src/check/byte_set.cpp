@@ -1,8 +1,15 @@
 #include "check/byte_set.h"
 
+#include <cstring>
+
 #include "check/bits.h"
 
 namespace ascrig::check {
+
+bool is_all_zeros(Range range) {
+    const auto* bytes = reinterpret_cast<const std::byte*>(range.begin);
+    return bytes[0] == std::byte{0} && std::memcmp(bytes, bytes + 1, range.end - range.begin - 1) == 0;
+}
 
 void ByteSet::add(Range range) {
     for (int64_t number = range.begin / kPageBytes; number * kPageBytes < range.end; ++number) {

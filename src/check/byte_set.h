@@ -11,6 +11,9 @@
 
 namespace ascrig::check {
 
+// Fresh GM is zeros here, so a stretch that holds anything else was written, if only through a raw pointer.
+bool is_all_zeros(Range range);
+
 class ByteSet {
 public:
     void add(Range range);

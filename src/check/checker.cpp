@@ -13,9 +13,7 @@ using machine::Occurrence;
 // A part of an output may be left alone on purpose; all of it means that its kernel never ran.
 void check_read_back(const HostAccess& access, AllocationLog& log, Range range, std::vector<Occurrence>& found) {
     const std::vector<Range> parts = log.unwritten_parts(range);
-    if (parts.size() != 1 || parts[0].begin != range.begin || parts[0].end != range.end ||
-        !std::all_of(access.address, access.address + access.bytes,
-                     [](std::byte byte) { return byte == std::byte{0}; })) {
+    if (parts.size() != 1 || parts[0].begin != range.begin || parts[0].end != range.end || !is_all_zeros(range)) {
         return;
     }
     machine::Draft draft(report::Rule::unwritten,

@@ -1,5 +1,8 @@
 #include "check/core_checker.h"
 
+#include <bit>
+#include <cstring>
+
 #include "check/gm_trails.h"
 #include "check/pipe_races.h"
 #include "check/polling.h"
@@ -16,6 +19,23 @@ using machine::Signal;
 AccessKind kind_of(const Operand& operand) {
     if (operand.role == Role::update && operand.tensor.memory == Memory::gm) return AccessKind::atomic;
     return operand.writes() ? AccessKind::write : AccessKind::read;
+}
+
+// Of a store to GM: where it goes, and its immediate value or four samples of its source.
+uint64_t fingerprint_of(std::span<const Access> accesses, const Instruction& instruction) {
+    constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
+    uint64_t hash = (accesses[0].hull.begin * kMixer ^ accesses[0].hull.end) * kMixer ^ instruction.scalar;
+    if (accesses.size() > 1) {
+        const Strip& source = accesses[1].strips[0];
+        const int64_t bytes = source.run >= 8 ? 8 : source.run;
+        for (const int64_t third : {0, 1, 2, 3}) {
+            uint64_t sample = 0;
+            const auto* from = reinterpret_cast<const void*>(source.begin + (source.run - bytes) * third / 3);
+            bytes == 8 ? std::memcpy(&sample, from, 8) : std::memcpy(&sample, from, bytes);
+            hash = std::rotl(hash * kMixer, 29) ^ sample;
+        }
+    }
+    return std::rotl(hash * kMixer, 29) * kMixer;
 }
 
 class CoreChecker final : public machine::CoreObserver {
@@ -153,7 +173,8 @@ private:
         const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
         const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
         gm_trails_.record({instruction.site, instruction.op, pipe, access.kind, track, access.allocation},
-                          access.strips, ends_at_once ? order_.step_progress(pipe) : tick);
+                          access.strips, ends_at_once ? order_.step_progress(pipe) : tick,
+                          access.kind == AccessKind::write ? fingerprint_of(accesses_, instruction) : 0);
         if (access.kind != AccessKind::read) polling_.write(instruction, access, tick);
     }
 

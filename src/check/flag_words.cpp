@@ -8,17 +8,17 @@ namespace {
 // Of one word. The oldest stays, since it tells what the word held before all of them.
 constexpr size_t kMostWritesKept = 256;
 
+// A store hides all writes before it. An atomic does not: a counter is made of them all.
 const FlagWords::Write* oldest_unordered(const std::deque<FlagWords::Write>& writes, Party reader,
                                          const Horizon& known) {
-    // A word's writes land one after another, so knowing one means knowing all before it.
     const FlagWords::Write* oldest = nullptr;
     for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
         const Ticks ticks = known.of(write->core);
-        if (write->core == reader.core || ticks[write->track] >= write->tick ||
-            ticks[kProgressTrack] >= write->progress || reader.order.follows(write->stream, write->core.launch)) {
-            break;
-        }
-        oldest = &*write;
+        const bool is_ordered = write->core == reader.core || ticks[write->track] >= write->tick ||
+                                ticks[kProgressTrack] >= write->progress ||
+                                reader.order.follows(write->stream, write->core.launch);
+        if (!is_ordered) oldest = &*write;
+        if (is_ordered && !write->is_atomic) break;
     }
     return oldest;
 }
@@ -58,18 +58,16 @@ void FlagWords::add_write(Party writer, Range range, Write write, const Horizon&
     has_writes_.store(true, std::memory_order_release);
 }
 
-bool FlagWords::undo_unordered(Party reader, const Horizon& known, Range range, std::byte* copy) {
+void FlagWords::undo_unordered(Party reader, const Horizon& known, Range range, std::byte* copy,
+                               const std::function<bool(Range)>& may_undo) {
     const std::lock_guard lock(mutex_);
-    bool undone = false;
     for_each_word(reader, range, [&](Range written, const Word& word) {
         const Write* write = oldest_unordered(word.writes, reader, known);
-        if (write == nullptr) return;
-        const Address begin = std::max(range.begin, written.begin);
-        std::memcpy(copy + (begin - range.begin), write->old_bytes.data() + (begin - written.begin),
-                    std::min(range.end, written.end) - begin);
-        undone = true;
+        const Range common{std::max(range.begin, written.begin), std::min(range.end, written.end)};
+        if (write == nullptr || !may_undo(common)) return;
+        std::memcpy(copy + (common.begin - range.begin), write->old_bytes.data() + (common.begin - written.begin),
+                    common.end - common.begin);
     });
-    return undone;
 }
 
 std::optional<SiteId> FlagWords::find_unordered(Party reader, const Horizon& known, Range range) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -39,6 +40,7 @@ public:
         Tick tick;
         Tick progress;  // what a core knows once it has polled this write
         SiteId site;
+        bool is_atomic;
         std::vector<std::byte> old_bytes;
     };
 
@@ -47,7 +49,8 @@ public:
     // Just before the write lands.
     void add_write(Party writer, Range range, Write write, const Horizon& published);
     // Puts back, in a copy of `range`, what was there before the writes that `known` does not follow.
-    bool undo_unordered(Party reader, const Horizon& known, Range range, std::byte* copy);
+    void undo_unordered(Party reader, const Horizon& known, Range range, std::byte* copy,
+                        const std::function<bool(Range)>& may_undo);
     // What the writes to `range` published. They become flags.
     Horizon acquire(Party reader, Range range);
     // One of them that `known` does not follow.

@@ -25,6 +25,13 @@ Rule rule_of(const Conflict& conflict) {
     return either(AccessKind::write_back) ? Rule::stale_cache : Rule::core_race;
 }
 
+// As when every core runs a kernel that was written for one.
+bool stores_same_values(const Conflict& conflict) {
+    const auto& [first, second, address] = conflict;
+    return first.kind == AccessKind::write && second.kind == AccessKind::write && first.site == second.site &&
+           first.fingerprint == second.fingerprint && first.core.launch == second.core.launch;
+}
+
 // Site numbers follow the schedule; source lines do not.
 std::pair<std::string, int> line_of(const Accessor& accessor) {
     const std::vector<report::SourceLine> lines = machine::source_lines(accessor.site);
@@ -60,6 +67,10 @@ Draft explain(Rule rule, const Conflict& conflict, const AllocationLog& allocati
                              ? "put SyncAll between the two, or a cross-core flag that the first one's pipe sets"
                              : "give each core bytes of its own (DataCopyPad stores an exact length), make both writes "
                                "atomic, or put SyncAll between them";
+            if (stores_same_values(conflict)) {
+                draft.severity = report::Severity::warning;
+                draft.hint = "they seem to store the same values: offset each core by GetBlockIdx, or launch one block";
+            }
             break;
         case Rule::stale_cache:
             draft.message = fmt::format("{} on {} leaves {} in its data cache, while {} on {} {} it", first.api_name,
@@ -96,8 +107,8 @@ void report_conflicts(AllocationLog& allocation, std::vector<Conflict> conflicts
         return std::minmax(conflict.first.site, conflict.second.site);
     };
     const auto rank = [](const Conflict& conflict) {
-        return std::tuple(conflict.address, conflict.first.core, conflict.second.core, conflict.first.kind,
-                          conflict.second.kind);
+        return std::tuple(stores_same_values(conflict), conflict.address, conflict.first.core, conflict.second.core,
+                          conflict.first.kind, conflict.second.kind);
     };
 
     // Two lines that race outright need no second finding about the cache.

@@ -26,7 +26,7 @@ public:
 
     GmTrails(const machine::LaunchInfo& launch, const PipeOrder& order) : launch_(launch), order_(order) {}
 
-    void record(const Source& source, std::span<const Strip> strips, Tick tick) {
+    void record(const Source& source, std::span<const Strip> strips, Tick tick, uint64_t fingerprint = 0) {
         Table::Entry& entry = table_.find(source, [](Table::Entry& /*added*/) {});
         Trail& trail = entry.value;
         const Horizon& known = order_.known(source.pipe).others;
@@ -35,6 +35,7 @@ public:
             trail.known = known;
         }
         if (!std::exchange(trail.is_pending, true)) pending_.push_back(&entry);
+        trail.fingerprint += fingerprint;
         for (const Strip& strip : strips) trail.accesses.add(strip, tick);
     }
 
@@ -53,6 +54,7 @@ private:
     struct Trail {
         AccessSet accesses;
         Horizon known;  // the same for all of them
+        uint64_t fingerprint = 0;
         bool is_pending = false;
     };
     using Table = SiteTable<Source, Trail>;
@@ -60,9 +62,10 @@ private:
     void publish(Table::Entry& entry) {
         const Source& source = entry.key;
         if (entry.value.accesses.empty()) return;
-        source.allocation->publish({source.site, order_.core(), source.kind, source.track, launch_.order.stream,
-                                    launch_.kernel.name, isa::describe(source.op).api_name},
-                                   launch_.order, entry.value.known, entry.value.accesses);
+        source.allocation->publish(
+            {source.site, order_.core(), source.kind, source.track, launch_.order.stream, launch_.kernel.name,
+             isa::describe(source.op).api_name, std::exchange(entry.value.fingerprint, 0)},
+            launch_.order, entry.value.known, entry.value.accesses);
     }
 
     const machine::LaunchInfo& launch_;

@@ -88,10 +88,10 @@ void PipeRaces::record(const Instruction& instruction, const Access& access, Tic
     for (const Strip& strip : access.strips) accesses.add(strip, tick);
 }
 
-bool PipeRaces::has_changed(Range range, bool atomically) {
+bool PipeRaces::has_stored(Range range) {
     return std::ranges::any_of(writers_, [&](const std::vector<Table::Entry*>& trails) {
         return std::ranges::any_of(trails, [&](Table::Entry* trail) {
-            return (!atomically || trail->key.kind == AccessKind::atomic) &&
+            return trail->key.kind == AccessKind::write &&
                    trail->value.first_after(0, Pattern{Strip::of(range)}) != kNowhere;
         });
     });

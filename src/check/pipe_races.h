@@ -22,8 +22,8 @@ public:
     void check(const Instruction& instruction, const Access& access);
     void record(const Instruction& instruction, const Access& access, Tick tick);
 
-    bool has_written(Range range) { return has_changed(range, false); }
-    bool has_added_to(Range range) { return has_changed(range, true); }
+    // Other than atomically.
+    bool has_stored(Range range);
 
 private:
     // One operand of one call: its accesses are kept together.
@@ -41,7 +41,6 @@ private:
 
     void check_trails(const Instruction& instruction, const Access& access, Pipe earlier_pipe,
                       std::span<Table::Entry* const> trails);
-    bool has_changed(Range range, bool atomically);
     bool is_synced_by_compiler(const Instruction& instruction, const Source& earlier) const;
     void flag(const Instruction& instruction, const Access& access, const Source& earlier, Address address);
 

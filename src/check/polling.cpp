@@ -5,6 +5,8 @@
 #include <chrono>
 #include <thread>
 
+#include "isa/footprints.h"
+
 namespace ascrig::check {
 namespace {
 
@@ -57,9 +59,16 @@ void Polling::offer_as_flag(const Instruction& instruction, const Access& access
     // The write may overtake its pipe's earlier ones. A cached store leaves the core with the flush that follows it.
     const Horizon published = order_.share(pipe, is_cached(instruction) ? tick + 1 : 0);
     for_each_range(access, [&](Range range) {
-        access.allocation->flags.add_write(
-            writer, range, {writer.core, writer.order.stream, track_of(pipe), tick, progress, instruction.site, {}},
-            published);
+        access.allocation->flags.add_write(writer, range,
+                                           {writer.core,
+                                            writer.order.stream,
+                                            track_of(pipe),
+                                            tick,
+                                            progress,
+                                            instruction.site,
+                                            access.kind == AccessKind::atomic,
+                                            {}},
+                                           published);
     });
 }
 
@@ -96,13 +105,20 @@ void Polling::give_old_bytes(const Instruction& instruction, const Access& acces
     const Party reader = trails_.party();
     const Horizon& known = order_.known(instruction.pipe).others;
     if (!flags.find_unordered(reader, known, access.hull)) return;
-    // Old bytes must not hide the core's own writes. A core that adds to a counter and reads it once is polling too.
-    const bool can_undo = instruction.operands[0].footprint.layout == Layout::contiguous &&
-                          access.operand->footprint.layout == Layout::contiguous;
-    if (can_undo && !races_.has_written(access.hull)) {
-        flags.undo_unordered(reader, known, access.hull, received);
-    } else if (!can_undo || races_.has_added_to(access.hull)) {
-        for_each_range(access, [&](Range range) { order_.accept(instruction.pipe, flags.acquire(reader, range)); });
+    const Footprint& source = access.operand->footprint;
+    std::vector<int64_t> targets;
+    isa::for_each_run(instruction.operands[0].footprint, instruction.lanes, [&](int64_t offset, uint64_t bytes) {
+        if (bytes == source.run) targets.push_back(offset);
+    });
+    std::vector<Address> runs;
+    isa::for_each_run(source, instruction.lanes,
+                      [&](int64_t offset, uint64_t /*bytes*/) { runs.push_back(address_of(source.base) + offset); });
+    if (runs.size() != targets.size()) return;
+    // Old bytes must not hide what the core itself has stored.
+    const auto may_undo = [&](Range written) { return !races_.has_stored(written); };
+    for (size_t index = 0; index < runs.size(); ++index) {
+        flags.undo_unordered(reader, known, {runs[index], runs[index] + static_cast<int64_t>(source.run)},
+                             received + targets[index], may_undo);
     }
 }
 

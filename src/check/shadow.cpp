@@ -73,21 +73,24 @@ void Shadow::set_written(Address address, int64_t begin, int64_t end) {
 void Shadow::set_unwritten(Address address, int64_t begin, int64_t end, OriginId origin) {
     const uint64_t first = (address - base_) * 8 + begin;
     const uint64_t last = (address - base_) * 8 + end;
-    for (uint64_t block = first / kBlockBits; block * kBlockBits < last; ++block) {
-        spell_out(block);
-        origins_[block] = origin;
-    }
+    const uint64_t first_block = first / kBlockBits;
+    const uint64_t end_block = (last + kBlockBits - 1) / kBlockBits;
+    spell_out(first_block);
+    spell_out(end_block - 1);
+    set_bits(marked_.data(), first_block, end_block, true);
+    set_bits(pristine_.data(), first_block, end_block, false);
+    std::fill(origins_.get() + first_block, origins_.get() + end_block, origin);
     set_bits(bits_.get(), first, last, true);
 }
 
 void Shadow::remember_contents(Range range) {
     const uint64_t end = end_block(range);
-    for (uint64_t block = find_bit(marked_.data(), first_block(range), end, true); block < end;
-         block = find_bit(marked_.data(), block + 1, end, true)) {
-        if (is_pristine(block)) continue;
+    for (uint64_t block = find_bit(marked_.data(), first_block(range), end, true); contents_ && block < end;) {
+        const uint64_t stop = find_bit(marked_.data(), block, end, false);
         const int64_t from = std::max<int64_t>(block * kBlockBytes, range.begin - base_);
-        const int64_t to = std::min<int64_t>((block + 1) * kBlockBytes, range.end - base_);
+        const int64_t to = std::min<int64_t>(stop * kBlockBytes, range.end - base_);
         std::memcpy(contents_.get() + from, reinterpret_cast<const void*>(base_ + from), to - from);
+        block = find_bit(marked_.data(), stop, end, true);
     }
 }
 

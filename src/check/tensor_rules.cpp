@@ -37,6 +37,19 @@ void TensorRules::flag_alignment(const Instruction& instruction, const Access& a
                {{instruction.site, noun_of(access.kind)}, placements_.place_of(access, base)}});
 }
 
+void TensorRules::check_offsets(const Instruction& instruction, const Operand& operand) {
+    if (instruction.op != Op::gather && instruction.op != Op::gather_blocks && instruction.op != Op::scatter) return;
+    const std::span offsets(operand.footprint.offsets, operand.footprint.offset_count);
+    const uint64_t unit = operand.footprint.run;
+    const auto stray = std::ranges::find_if(offsets, [&](uint32_t offset) { return (offset & (unit - 1)) != 0; });
+    if (stray == offsets.end() || core_.drafts().repeat(Rule::misaligned, Severity::error, instruction.site)) return;
+    core_.add({Rule::misaligned,
+               fmt::format("{}: offset {} into {} is not a multiple of {} bytes", api_name_of(instruction), *stray,
+                           operand.name, unit),
+               "the offsets count bytes, not elements",
+               {{instruction.site, operand.writes() ? "write" : "read"}}});
+}
+
 // Leaving the buffer is an error. Inside it, or inside a GM allocation, the device does not care for a tensor's size.
 void TensorRules::flag_overrun(const Instruction& instruction, const Access& access) {
     const Operand& operand = *access.operand;

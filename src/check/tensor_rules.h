@@ -23,6 +23,7 @@ public:
         const Operand& operand = *access.operand;
         const TensorRef& tensor = operand.tensor;
         if ((address_of(operand.footprint.base) & (operand.alignment - 1)) != 0) flag_alignment(instruction, access);
+        if (operand.footprint.layout == Layout::listed) check_offsets(instruction, operand);
         if (access.hull.end - address_of(tensor.address) > tensor.bytes ||
             access.hull.begin < address_of(tensor.origin)) {
             flag_overrun(instruction, access);
@@ -35,6 +36,7 @@ public:
 private:
     void flag_lease(const Instruction& instruction, const Operand& operand, const machine::Lease& lease);
     void flag_alignment(const Instruction& instruction, const Access& access);
+    void check_offsets(const Instruction& instruction, const Operand& operand);
     void flag_overrun(const Instruction& instruction, const Access& access);
 
     machine::ObservedCore& core_;

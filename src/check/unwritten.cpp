@@ -10,12 +10,9 @@ namespace ascrig::check {
 namespace {
 
 using report::Rule;
+using report::Severity;
 
-// Fresh GM is zeros here, so a stretch that holds anything else was written through a raw pointer.
-bool is_all_zeros(Range range) {
-    const auto* bytes = reinterpret_cast<const std::byte*>(range.begin);
-    return std::all_of(bytes, bytes + (range.end - range.begin), [](std::byte byte) { return byte == std::byte{0}; });
-}
+constexpr int64_t kLargestScalar = 8;
 
 // Calls visit(first_bit, end_bit) from the footprint's base, for exactly the bits that it covers.
 template <class Visit>
@@ -90,7 +87,9 @@ inline bool Unwritten::may_be_unwritten(const Access& access) {
 void Unwritten::executing(const Instruction& instruction, std::span<const Access> accesses) {
     unwritten_gm_.clear();
     bool has_unwritten_source = false;
+    bool has_scratch = false;
     for (const Access& access : accesses) {
+        has_scratch |= access.operand->role == Role::scratch;
         if (!access.operand->reads() || !may_be_unwritten(access)) continue;
         const Access& first = accesses.front();
         const bool steers = access.operand->role == Role::control && instruction.op != Op::select;
@@ -102,12 +101,10 @@ void Unwritten::executing(const Instruction& instruction, std::span<const Access
             has_unwritten_source = true;
         }
     }
-    if (has_unwritten_source) pass_on(instruction, accesses);
+    if (has_unwritten_source) return pass_on(instruction, accesses);
+    if (has_scratch) leave_scratch(instruction, accesses);
     for (const Access& access : accesses) {
-        if (!access.operand->writes() || !is_local(access)) continue;
-        if (access.operand->role == Role::scratch) {
-            leave_undefined(instruction, access);
-        } else if (!has_unwritten_source && shadow_of(access).may_be_unwritten(access.hull)) {
+        if (is_result(access) && is_local(access) && shadow_of(access).may_be_unwritten(access.hull)) {
             set_written(instruction, access);
         }
     }
@@ -132,16 +129,20 @@ void Unwritten::set_unwritten(const Instruction& instruction, const Access& acce
     spoiled_.emplace_back(&shadow, access.hull);
 }
 
-void Unwritten::leave_undefined(const Instruction& instruction, const Access& access) {
-    const bool is_padding = instruction.op == Op::copy_pad;
-    set_unwritten(instruction, access, add_origin(instruction.site, access.operand, [&] {
-                      return Origin{is_padding ? "they are padding that DataCopyPad was given no value for"
-                                               : fmt::format("{} left its {} undefined", api_name_of(instruction),
-                                                             access.operand->name),
-                                    {instruction.site, "left undefined"},
-                                    0,
-                                    false};
-                  }));
+// Before the results, which may lie in the scratch and are written last.
+void Unwritten::leave_scratch(const Instruction& instruction, std::span<const Access> accesses) {
+    for (const Access& access : accesses) {
+        if (access.operand->role != Role::scratch || !is_local(access)) continue;
+        const auto make = [&] {
+            return Origin{instruction.op == Op::copy_pad
+                              ? "they are padding that DataCopyPad was given no value for"
+                              : fmt::format("{} left its {} undefined", api_name_of(instruction), access.operand->name),
+                          {instruction.site, "left undefined"},
+                          0,
+                          false};
+        };
+        set_unwritten(instruction, access, add_origin(instruction.site, access.operand, make));
+    }
 }
 
 void Unwritten::remember_contents() {
@@ -170,8 +171,10 @@ std::optional<Unwritten::Found> Unwritten::find(const Instruction& instruction, 
                                                 unsigned least_bits) {
     std::optional<Found> found;
     const auto note = [&](Address address, int64_t bytes, OriginId stored) {
-        if (!found) found = {address, 0, origin_of(instruction, access, address, stored)};
+        if (!found) found = {address, 0, origin_of(instruction, access, address, stored), true};
         found->bytes += bytes;
+        const int64_t offset = address % kBlockBytes;
+        found->only_follows_scalars &= offset > 0 && offset <= kLargestScalar && offset + bytes == kBlockBytes;
     };
     if (!is_local(access)) {
         for (const Range part : unwritten_gm_) note(part.begin, part.end - part.begin, kNeverWritten);
@@ -192,7 +195,10 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
     if (!found) return;
     const Origin& origin = origins_[found->origin - 1];
     machine::DraftList& list = origin.is_gm ? gm_findings : core_.drafts();
-    if (list.repeat(Rule::unwritten, report::Severity::error, instruction.site)) return;
+    // DataCopy cannot store less than a block, and this is how the vendor's examples store a reduction's result.
+    const bool is_filler = instruction.op == Op::copy && found->only_follows_scalars;
+    const Severity severity = is_filler ? Severity::warning : Severity::error;
+    if (list.repeat(Rule::unwritten, severity, instruction.site)) return;
     const char* api_name = api_name_of(instruction);
     std::string what = fmt::format("{} reads an unwritten value", api_name);
     std::string hint = "write the bytes first";
@@ -210,6 +216,7 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
                          {{instruction.site, destination != nullptr ? "write" : noun_of(source.kind)}});
     if (origin.first_use != instruction.site) draft.places.push_back({origin.first_use, "first read"});
     draft.places.push_back(origin.place);
+    draft.severity = severity;
     if (origin.is_gm) {
         gm_findings.add(std::move(draft), core_.name());
     } else {

@@ -44,7 +44,10 @@ private:
     };
 
     Shadow& shadow_of(const Access& access);
-    bool is_local(const Access& access) const { return access.operand->tensor.memory < Memory::gm; }
+    static bool is_result(const Access& access) {
+        return access.operand->writes() && access.operand->role != Role::scratch;
+    }
+    static bool is_local(const Access& access) { return access.operand->tensor.memory < Memory::gm; }
     bool may_be_unwritten(const Access& access);
     bool find_unwritten_gm(const Access& access);
     OriginId origin_of(const Instruction& instruction, const Access& access, Address address, OriginId stored);
@@ -54,13 +57,14 @@ private:
         Address address;
         int64_t bytes;
         OriginId origin;
+        bool only_follows_scalars;  // each stretch is the rest of a block that starts with a value or two
     };
     std::optional<Found> find(const Instruction& instruction, const Access& access, unsigned least_bits);
     void flag(const Instruction& instruction, const Access& source, const Access* destination);
 
     void set_written(const Instruction& instruction, const Access& access);
     void set_unwritten(const Instruction& instruction, const Access& access, OriginId origin);
-    void leave_undefined(const Instruction& instruction, const Access& access);
+    void leave_scratch(const Instruction& instruction, std::span<const Access> accesses);
     void remember_contents();
 
     void pass_on(const Instruction& instruction, std::span<const Access> accesses);

@@ -9,8 +9,6 @@ namespace {
 // A copy from GM gets a shadow of its whole reach. Past this size its bytes count as written.
 constexpr int64_t kLargestGmShadow = int64_t{16} << 20;
 
-bool is_result(const Access& access) { return access.operand->writes() && access.operand->role != Role::scratch; }
-
 // As against a table, or a single element that feeds every lane.
 bool follows_lanes(const Footprint& footprint, const Lanes& lanes) {
     if (footprint.lane_bits == 0) return false;
@@ -138,6 +136,11 @@ void Unwritten::pass_on(const Instruction& instruction, std::span<const Access> 
     for (const Access& access : accesses) {
         if (!is_local(access) && access.hull.end - access.hull.begin > kLargestGmShadow) flow = isa::Flow::none;
     }
+    // A copy of nothing but unwritten GM needs no shadow of it.
+    if (accesses.size() == 2 && unwritten_gm_.size() == 1 && unwritten_gm_[0].begin == accesses[1].hull.begin &&
+        unwritten_gm_[0].end == accesses[1].hull.end && instruction.op != Op::copy_nddma) {
+        flow = isa::Flow::all;
+    }
     unwritten_lanes_.clear();
     std::optional<Found> any;
     for (const Access& access : accesses) {
@@ -149,6 +152,7 @@ void Unwritten::pass_on(const Instruction& instruction, std::span<const Access> 
         }
     }
     if (flow == isa::Flow::moves) move_bits(instruction, accesses);
+    leave_scratch(instruction, accesses);
     for (const Access& access : accesses) {
         if (!is_result(access)) continue;
         if (flow != isa::Flow::moves) set_written(instruction, access);
@@ -158,7 +162,7 @@ void Unwritten::pass_on(const Instruction& instruction, std::span<const Access> 
             spoil_lanes(instruction, access);
         } else if (access.operand == instruction.operands) {
             spoil_groups(instruction, access);
-        } else {
+        } else if (access.operand->tensor.memory == Memory::results) {
             set_unwritten(instruction, access, unwritten_lanes_.front().origin);
         }
     }

@@ -125,10 +125,12 @@ std::byte* RunningCore::refer_to_scalar(Instruction& instruction) {
 void RunningCore::settle_reference() {
     Instruction& access = reference_->access;
     Operand& operand = access.operands[0];
-    if (std::memcmp(&reference_->value, operand.footprint.base, std::min(operand.footprint.run, sizeof(uint64_t))) !=
-        0) {
+    uint64_t now = 0;
+    std::memcpy(&now, operand.footprint.base, std::min(operand.footprint.run, sizeof now));
+    if (now != reference_->value) {
         access.op = Op::scalar_store;
         operand.role = Role::write;
+        access.scalar = now;
     }
     for (const auto& observer : observers_) observer->executing(access);
     reference_.reset();

@@ -51,14 +51,19 @@ void RunningCore::defer(Pipe pipe, Step step) {
     block_until([&] { return queue.size() <= room; });
 }
 
+bool RunningCore::has_turn(Pipe pipe, const ChannelChoice& choice) const {
+    return std::ranges::find(cross_waits_, choice.channels[0].key, &std::pair<uint64_t, Pipe>::first)->second == pipe;
+}
+
 bool RunningCore::try_step(Pipe pipe, Step& step) {
     std::optional<Round> round;
     if (const auto* wait = std::get_if<AwaitStep>(&step.what); wait != nullptr && !has_arrived(wait->signal)) {
         return false;
     }
     if (const auto* choice = std::get_if<ChannelChoice>(&step.what)) {
-        round = scheduler_.receive(*this, *choice);
+        if (has_turn(pipe, *choice)) round = scheduler_.receive(*this, *choice);
         if (!round) return false;
+        cross_waits_.erase(std::ranges::find(cross_waits_, std::pair{choice->channels[0].key, pipe}));
     }
     observe([&](CoreObserver& observer) { observer.resumed(pipe); });
     if (auto* instruction = std::get_if<std::unique_ptr<Instruction>>(&step.what)) {
@@ -129,7 +134,9 @@ void RunningCore::send(Pipe pipe, const Channel& channel, SiteId at) {
 }
 
 void RunningCore::receive(Pipe pipe, const ChannelChoice& channels) {
-    defer(pipe == Pipe::all ? Pipe::s : pipe, {channels, site()});
+    if (pipe == Pipe::all) pipe = Pipe::s;
+    cross_waits_.emplace_back(channels.channels[0].key, pipe);
+    defer(pipe, {channels, site()});
 }
 
 void RunningCore::finish(Pipe pipe) {
@@ -163,9 +170,9 @@ const RunningCore::Step* RunningCore::first_cross_core_wait() const {
 }
 
 bool RunningCore::can_go_on() const {
-    return std::ranges::any_of(queues_, [&](const std::deque<Step>& queue) {
-        const auto* choice = queue.empty() ? nullptr : std::get_if<ChannelChoice>(&queue.front().what);
-        return choice != nullptr && launch_->channels.can_receive(*choice, name());
+    return std::ranges::any_of(cross_waits_, [&](const auto& wait) {
+        const auto* choice = std::get_if<ChannelChoice>(&queues_[static_cast<unsigned>(wait.second)].front().what);
+        return choice != nullptr && has_turn(wait.second, *choice) && launch_->channels.can_receive(*choice, name());
     });
 }
 

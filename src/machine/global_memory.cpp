@@ -54,11 +54,16 @@ Draft Region::explain_miss(const std::string& access, uintptr_t begin, uintptr_t
     if (!is_live()) {
         return {report::Rule::use_after_free, fmt::format("{} {}, which has been freed", access, target), "", places};
     }
+    const bool is_block_tail = first >= 0 && access.starts_with("DataCopy ") && last - allocation->bytes < kBlockBytes;
     const std::string where =
         first < 0 ? fmt::format("starts {} bytes before", -first)
                   : fmt::format("ends {} bytes past the end of", last - static_cast<int64_t>(allocation->bytes));
     return {report::Rule::out_of_bounds,
-            fmt::format("{} bytes {} to {}, and so {} {}", access, first, last, where, target), "", places};
+            fmt::format("{} bytes {} to {}, and so {} {}", access, first, last, where, target),
+            is_block_tail
+                ? "DataCopy moves whole blocks of 32 bytes: move the tail with DataCopyPad, or round the allocation up"
+                : "",
+            places};
 }
 
 const Region* find_region(const RegionTable& table, const void* address) {

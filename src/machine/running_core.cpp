@@ -131,6 +131,7 @@ void RunningCore::retire() {
         for (std::deque<Step>& queue : queues_) queue.clear();
     }
     stalled_pipes_ = 0;
+    cross_waits_.clear();
     reference_.reset();
     late_regions_.clear();
 }

@@ -133,6 +133,7 @@ private:
     }
     void defer(Pipe pipe, Step step);
     void send(Pipe pipe, const Channel& channel, SiteId at);
+    bool has_turn(Pipe pipe, const ChannelChoice& choice) const;
     bool try_step(Pipe pipe, Step& step);
     void drain();
     template <class Condition>
@@ -156,6 +157,8 @@ private:
 
     uint32_t stalled_pipes_ = 0;
     std::array<std::deque<Step>, kPipeCount> queues_;
+    // The cross-core waits in those queues, in program order: that is how two on one flag are served.
+    std::vector<std::pair<uint64_t, Pipe>> cross_waits_;
     std::array<SlotCounts, kSignalSlots> slots_{};
 
     std::array<CachedRegion, 4> recent_regions_;

@@ -48,8 +48,10 @@ Outcome run_everywhere(const Kernel& kernel, const std::vector<int32_t>& expecte
         Rig rig(chip, {.observe = true, .threads = threads});
         const std::vector<int32_t> zeros(64 * kSlot);
         const Memories memories{rig.upload(zeros), rig.upload(zeros), rig.upload(zeros)};
-        const Outcome outcome = rig.run(blocks, [&] { kernel(memories); }, KernelKind::mix_0_1);
-        for (size_t core = 0; core < expected_out.size(); ++core) EXPECT_EQ(memories.out[core * kSlot], expected_out[core]);
+        const Outcome outcome = rig.run(
+            blocks, [&] { kernel(memories); }, KernelKind::mix_0_1);
+        for (size_t core = 0; core < expected_out.size(); ++core)
+            EXPECT_EQ(memories.out[core * kSlot], expected_out[core]);
         if (threads == 1) first = outcome;
         EXPECT_EQ(outcome.text(), first.text()) << threads << " threads";
     }
@@ -80,7 +82,8 @@ TEST(CoreRaces, AnExchangeWithNoSyncIsOneFindingOnBothLines) {
 
 TEST(CoreRaces, EveryBarrierOrdersAnExchange) {
     EXPECT_EQ(exchange([](const Memories&) { SyncAll(); }).text(), "");
-    EXPECT_EQ(exchange([](const Memories& gm) { SyncAll(global(gm.flags), local<int32_t>(2048, 8 * kCores)); }).text(), "");
+    EXPECT_EQ(exchange([](const Memories& gm) { SyncAll(global(gm.flags), local<int32_t>(2048, 8 * kCores)); }).text(),
+              "");
     EXPECT_EQ(exchange([](const Memories& gm) {
                   IBSet(global(gm.flags), local<int32_t>(2048, 8), GetBlockIdx(), 1);
                   IBWait(global(gm.flags), local<int32_t>(2048, 8), (GetBlockIdx() + 1) % kCores, 1);
@@ -94,10 +97,13 @@ TEST(CoreRaces, EveryBarrierOrdersAnExchange) {
 }
 
 TEST(CoreRaces, AFlagPublishesOnlyItsPipeAndOnThe950HoldsOnlyOne) {
-    EXPECT_EQ(exchange([](const Memories&) {
-                  CrossCoreSetFlag<0, PIPE_V>(3);
-                  CrossCoreWaitFlag(3);
-              }).rules(),
+    EXPECT_EQ(exchange(
+                  [](const Memories&) {
+                      CrossCoreSetFlag<0, PIPE_V>(3);
+                      CrossCoreWaitFlag(3);
+                  },
+                  false)
+                  .rules(),
               "core-race");
     const auto holding = [](auto pipe) {
         return [](const Memories&) {
@@ -123,6 +129,16 @@ TEST(CoreRaces, BlocksTakeTurnsInOrder) {
         },
         {12341234});
     EXPECT_EQ(outcome.text(), "");
+}
+
+TEST(CoreRaces, CoresThatStoreTheSameValuesGetAWarning) {
+    const auto severity = [](int32_t step) {
+        const Outcome outcome = run_everywhere([=](const Memories& gm) { store(gm.out, GetBlockIdx() / 3 * step); });
+        EXPECT_EQ(outcome.rules(), "core-race");
+        return outcome.findings.at(0).severity;
+    };
+    EXPECT_EQ(severity(0), report::Severity::warning);
+    EXPECT_EQ(severity(1), report::Severity::error);
 }
 
 TEST(CoreRaces, AtomicStoresDoNotRaceEachOther) {
@@ -176,6 +192,64 @@ TEST(Polling, EachWayOfPollingMakesAnEdge) {
     EXPECT_EQ(exchange(count_up, true, ascend_950()).text(), "");
 }
 
+TEST(Polling, TheLastCoreToArriveNeedsNoSecondLook) {
+    const auto counter = [](const Memories& gm) {
+        PipeBarrier<PIPE_ALL>();
+        SetAtomicAdd<int32_t>();
+        store(gm.flags, 1, 2);
+        SetAtomicNone();
+        PipeBarrier<PIPE_ALL>();
+        while (load(gm.flags) < static_cast<int32_t>(kCores)) {
+        }
+    };
+    EXPECT_EQ(exchange(counter).text(), "");
+    const auto slots = [](const Memories& gm) {
+        PipeBarrier<PIPE_ALL>();
+        store(own_flag(gm), 1, 2);
+        PipeBarrier<PIPE_ALL>();
+        const auto seen = local<int32_t>(2048, 8 * kCores);
+        for (int32_t arrived = 0; arrived != kCores;) {
+            DataCopy(seen, global(gm.flags), DataCopyParams{kCores, 1, 1, 0});
+            arrived = 0;
+            for (uint32_t core = 0; core < kCores; ++core) arrived += seen.GetValue(core * 8);
+        }
+    };
+    EXPECT_EQ(exchange(slots).text(), "");
+}
+
+TEST(Polling, OneReadOfASumIsNoPoll) {
+    const auto kernel = [](const Memories& gm) {
+        SetAtomicAdd<int32_t>();
+        store(gm.data, 1);
+        SetAtomicNone();
+        PipeBarrier<PIPE_ALL>();
+        if (GetBlockIdx() == kCores - 1) load(gm.data);
+    };
+    EXPECT_EQ(run_everywhere(kernel).rules(), "core-race");
+}
+
+TEST(CrossFlags, TwoWaitsOnOneFlagAreServedInProgramOrder) {
+    const auto kernel = [](const Memories&) {
+        CrossCoreSetFlag<0, PIPE_MTE3>(1);
+        CrossCoreWaitFlag<0, PIPE_MTE3>(1);
+        CrossCoreSetFlag<0, PIPE_MTE3>(1);
+        CrossCoreWaitFlag<0, PIPE_MTE2>(1);
+    };
+    EXPECT_EQ(run_everywhere(kernel, {}, ascend_950()).text(), "");
+}
+
+TEST(CrossFlags, AStalledPipeKnowsOnlyWhatWasKnownWhenItsWorkWasIssued) {
+    const auto kernel = [](const Memories& gm) {
+        const auto tile = local<int32_t>(0, kSlot);
+        CrossCoreSetFlag<0, PIPE_MTE3>(1);
+        CrossCoreWaitFlag<0, PIPE_V>(1);
+        DataCopy(tile, global(gm.data), kSlot);
+        if (GetBlockIdx() == 0) Adds(local<int32_t>(64, kSlot), tile, 1, kSlot);
+        sync<HardEvent::MTE2_S>();
+    };
+    EXPECT_EQ(run_everywhere(kernel, {}, ascend_950()).rules(), "pipe-race");
+}
+
 TEST(Polling, AFlagThatCanOvertakeItsDataIsARace) {
     const Outcome outcome = exchange([](const Memories& gm) {
         WriteGmByPassDCache(own_flag(gm), 1);
@@ -206,7 +280,7 @@ TEST(Polling, ManyRoundsGoThroughOneFlagEachWay) {
 TEST(ScalarCache, APollWithNoFlushMayNeverSeeItsFlag) {
     const Outcome outcome = exchange([](const Memories& gm) {
         sync<HardEvent::MTE3_S>();
-        WriteGmByPassDCache(own_flag(gm), 1);              // @write
+        WriteGmByPassDCache(own_flag(gm), 1);             // @write
         while (global(next_flag(gm)).GetValue(0) == 0) {  // @read
         }
     });
@@ -281,7 +355,8 @@ TEST(Deadlocks, SayWhoCameAndWhoCannot) {
     ASSERT_EQ(early.rules(), "deadlock");
     EXPECT_THAT(marks_of(early.findings[0]), ElementsAre("barrier"));
     EXPECT_THAT(early.findings[0].message, HasSubstr("waits for 4 cores, and only 3 came: AIV 0-1, 3"));
-    EXPECT_THAT(run_everywhere([](const Memories&) { SyncAll(); }, {}, ascend_910b(), 49).text(), HasSubstr("only 48 fit"));
+    EXPECT_THAT(run_everywhere([](const Memories&) { SyncAll(); }, {}, ascend_910b(), 49).text(),
+                HasSubstr("only 48 fit"));
     EXPECT_EQ(run_everywhere([](const Memories&) { SyncAll<false>(); }).rules(), "deadlock");
 }
 

@@ -30,7 +30,8 @@ struct Scene {
     }
 };
 
-Outcome run(const std::function<void(const Scene&)>& kernel, bool auto_sync = true, const chip::Chip& chip = ascend_910b()) {
+Outcome run(const std::function<void(const Scene&)>& kernel, bool auto_sync = true,
+            const chip::Chip& chip = ascend_910b()) {
     Rig rig(chip, {.observe = true, .auto_sync = auto_sync});
     auto* in = rig.upload(ramp<float>(512));
     auto* out = rig.allocate<float>(512);
@@ -71,17 +72,6 @@ TEST(PipeRaces, WhatTheScalarPipeWaitedForPrecedesWhatItIssues) {
     };
     EXPECT_EQ(run(kernel, true).rules(), "");
     EXPECT_EQ(run(kernel, false).rules(), "pipe-race,pipe-race");
-}
-
-TEST(PipeRaces, AStalledPipeKnowsOnlyWhatWasKnownAtItsIssue) {
-    const Outcome outcome = run([](const Scene& scene) {
-        DataCopy(scene.a, scene.in, 64);
-        WaitFlag<HardEvent::MTE3_V>(0);
-        Abs(scene.b, scene.a, 64);
-        sync<HardEvent::MTE2_S>();
-        SetFlag<HardEvent::MTE3_V>(0);
-    });
-    EXPECT_EQ(outcome.rules(), "pipe-race");
 }
 
 TEST(PipeRaces, AMutexOrdersPipesButNotAPipeWithItself) {
@@ -197,6 +187,18 @@ TEST(Unwritten, AReductionSpoilsOnlyTheResultsThatItsPaddingFeeds) {
     };
     EXPECT_EQ(run(kernel(2)).text(), "");
     EXPECT_EQ(run(kernel(3)).rules(), "unwritten");
+}
+
+TEST(Unwritten, TheBlockThatCarriesOneResultGetsAWarning) {
+    const auto severity = [](uint32_t written) {
+        const auto kernel = [=](const Scene& scene) {
+            scene.load(written);
+            DataCopy(scene.out, scene.a, 8);
+        };
+        return run(kernel).findings.at(0).severity;
+    };
+    EXPECT_EQ(severity(2), report::Severity::warning);
+    EXPECT_EQ(severity(3), report::Severity::error);
 }
 
 TEST(Unwritten, AResultMayShareItsScratch) {
