@@ -16,7 +16,10 @@ enum class Memory : uint8_t {
     l0c,
     bias,
     fixpipe,
-    results,  // the registers in which vector instructions leave results, such as the compare mask
+    l0a_scales,    // the MX scales of L0A's matrices, at a sixteenth of their offsets (isa/fractals.h)
+    l0b_scales,    // the same for L0B
+    sparse_index,  // the indices of L0B's sparse matrices, at a quarter of their offsets
+    results,       // the registers in which vector instructions leave results, such as the compare mask
     gm,
     none,  // a tensor that was never given an address
 };

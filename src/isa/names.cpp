@@ -22,9 +22,20 @@ const char* name_of(Pipe pipe) {
 }
 
 const char* name_of(Memory memory) {
-    static constexpr const char* kNames[] = {
-        "UB", "L1",       "L0A", "L0B", "L0C", "the bias table", "the fixpipe buffer", "a result register",
-        "GM", "no memory"};
+    static constexpr const char* kNames[] = {"UB",
+                                             "L1",
+                                             "L0A",
+                                             "L0B",
+                                             "L0C",
+                                             "the bias table",
+                                             "the fixpipe buffer",
+                                             "L0A_MX",
+                                             "L0B_MX",
+                                             "the sparse index buffer",
+                                             "a result register",
+                                             "GM",
+                                             "no memory"};
+    static_assert(std::size(kNames) == static_cast<unsigned>(Memory::none) + 1);
     return kNames[static_cast<unsigned>(memory)];
 }
 
