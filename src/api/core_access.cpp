@@ -48,10 +48,12 @@ TensorRef place_tensor(Memory memory, uint8_t position, uint64_t offset_bytes, u
     Core& core = current_core();
     if (memory >= Memory::gm) core.stop(Rule::wrong_memory, "a LocalTensor cannot be in GM");
     TensorRef tensor = core.memory(memory).advanced(offset_bytes);
-    if (static_cast<int64_t>(bytes) > tensor.bytes) {
-        core.flag(Rule::capacity, fmt::format("a tensor of {} bytes at offset {} ends {} bytes past the {} of {}",
-                                              bytes, offset_bytes, static_cast<int64_t>(bytes) - tensor.bytes,
-                                              core.architecture().bytes_of(memory), name_of(memory)));
+    if (const uint32_t usable = core.architecture().bytes_of(memory); offset_bytes + bytes > usable) {
+        const bool exists = static_cast<int64_t>(bytes) <= tensor.bytes;
+        core.flag(Rule::capacity, exists ? report::Severity::warning : report::Severity::error,
+                  fmt::format("a tensor of {} bytes at offset {} ends {} bytes past the {} of {}", bytes, offset_bytes,
+                              offset_bytes + bytes - usable, usable, name_of(memory)),
+                  exists ? "the bytes there are reserved for the compiler's stack and for some APIs' scratch" : "");
     }
     tensor.origin = tensor.address;
     tensor.bytes = static_cast<int64_t>(bytes);

@@ -17,6 +17,7 @@ struct Architecture {
     std::string_view family;                               // as --chip spells it: "910b"
     uint32_t aicore_version;                               // __CCE_AICORE__
     std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
+    uint32_t reserved_ub_bytes;  // after that, for the compiler and the library; static tensors can reach it
     uint32_t system_cycle_mhz;                             // the rate of GetSystemCycle
     uint32_t ai_cpu_cores;
     uint32_t l2_bytes_per_cycle;  // for one core, as the platform files give it
@@ -29,6 +30,7 @@ struct Architecture {
     bool cross_wait_blocks_issue;  // CrossCoreWaitFlag holds the scalar program, not just one pipe
 
     uint32_t bytes_of(Memory memory) const { return memory_bytes[static_cast<unsigned>(memory)]; }
+    uint32_t physical_bytes_of(Memory memory) const { return bytes_of(memory) + (memory == Memory::ub ? reserved_ub_bytes : 0); }
 };
 inline constexpr unsigned kArchitectureCount = 2;
 

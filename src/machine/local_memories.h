@@ -21,7 +21,7 @@ public:
     LocalMemories& operator=(const LocalMemories&) = delete;
 
     std::byte* base(Memory memory) const { return base_ + static_cast<unsigned>(memory) * kWindowBytes; }
-    uint32_t size(Memory memory) const { return architecture_.bytes_of(memory); }
+    uint32_t size(Memory memory) const { return architecture_.physical_bytes_of(memory); }
 
     // Whether offsets [begin, end) lie in the memory. Memory is poisoned as it is first reached, so a block pays
     // for what it uses, and never sees what an earlier block left.

@@ -160,6 +160,12 @@ TEST(Pipe, AQueueMayChooseItsAddresses) {
     EXPECT_EQ(outcome.text(), "");
 }
 
+TEST(Allocator, StaticTensorsCanReachThe950sReservedUb) {
+    const Outcome outcome = Rig(ascend_950()).run([] { Duplicate(local<float>(255 * 1024, 256), 0.0F, 256); });
+    ASSERT_EQ(outcome.rules(), "capacity");
+    EXPECT_EQ(outcome.findings[0].severity, report::Severity::warning);
+}
+
 TEST(Allocator, LaysTensorsOnBlockBoundariesInEachOfItsForms) {
     const Outcome outcome = Rig().run([] {
         LocalMemAllocator<> allocator;
