@@ -33,6 +33,8 @@ public:
           locals_(program.tensors.size()) {}
 
     void run() {
+        // Cores that race to store equal values get only a warning.
+        scalar_ = static_cast<T>(static_cast<float>(AscendC::GetBlockIdx() + 1));
         std::optional<AscendC::TPipe> pipe;
         if (queues_.empty()) {
             place_static_tensors();
@@ -108,11 +110,11 @@ private:
         switch (step.kind) {
             case Kind::copy_in: return AscendC::DataCopy(local(dst), global(src0), step.length);
             case Kind::copy_out: return AscendC::DataCopy(global(dst), local(src0), step.length);
-            case Kind::duplicate: return AscendC::Duplicate(local(dst), kScalar, count);
-            case Kind::adds: return AscendC::Adds(local(dst), local(src0), kScalar, count);
+            case Kind::duplicate: return AscendC::Duplicate(local(dst), scalar_, count);
+            case Kind::adds: return AscendC::Adds(local(dst), local(src0), scalar_, count);
             case Kind::add: return AscendC::Add(local(dst), local(src0), local(src1), count);
             case Kind::get_value: locals_[dst.tensor].GetValue(static_cast<uint32_t>(dst.offset)); return;
-            case Kind::set_value: return locals_[dst.tensor].SetValue(static_cast<uint32_t>(dst.offset), kScalar);
+            case Kind::set_value: return locals_[dst.tensor].SetValue(static_cast<uint32_t>(dst.offset), scalar_);
             default: not_modelled("this step without repeats");
         }
     }
@@ -124,7 +126,7 @@ private:
         const AscendC::DataCopyExtParams rows(step.repeats, step.length * sizeof(T),
                                               src0.gap * (step.kind == Kind::pad_in ? sizeof(T) : 1),
                                               dst.gap * (step.kind == Kind::pad_out ? sizeof(T) : 1), 0);
-        const AscendC::DataCopyPadExtParams<T> padding(step.has_pad_value, 0, step.right_padding, kScalar);
+        const AscendC::DataCopyPadExtParams<T> padding(step.has_pad_value, 0, step.right_padding, scalar_);
         const AscendC::UnaryRepeatParams unary(dst.block_stride, src0.block_stride, dst.repeat_stride,
                                                src0.repeat_stride);
         const AscendC::BinaryRepeatParams binary(dst.block_stride, src0.block_stride, src1.block_stride,
@@ -135,8 +137,8 @@ private:
             case Kind::pad_in: return AscendC::DataCopyPad(local(dst), global(src0), rows, padding);
             case Kind::pad_out: return AscendC::DataCopyPad(global(dst), local(src0), rows);
             case Kind::duplicate:
-                return AscendC::Duplicate(local(dst), kScalar, mask, step.repeats, dst.block_stride, dst.repeat_stride);
-            case Kind::adds: return AscendC::Adds(local(dst), local(src0), kScalar, mask, step.repeats, unary);
+                return AscendC::Duplicate(local(dst), scalar_, mask, step.repeats, dst.block_stride, dst.repeat_stride);
+            case Kind::adds: return AscendC::Adds(local(dst), local(src0), scalar_, mask, step.repeats, unary);
             case Kind::add: return AscendC::Add(local(dst), local(src0), local(src1), mask, step.repeats, binary);
             case Kind::sum_repeats:
                 return AscendC::WholeReduceSum(local(dst), local(src0), static_cast<int32_t>(mask), step.repeats,
@@ -191,22 +193,28 @@ private:
         }
     }
 
-    static inline const T kScalar = static_cast<T>(0.5F);
-
     const Program& program_;
     const std::vector<Step>& steps_;
     const std::vector<T*>& addresses_;
     std::vector<AnyQueue> queues_;
     std::vector<AscendC::LocalTensor<T>> locals_;
     size_t next_ = 0;
+    T scalar_{};
 };
+
+template <class T>
+std::vector<T> input_values(uint32_t count) {
+    std::vector<T> values(count);
+    for (uint32_t i = 0; i < count; ++i) values[i] = static_cast<T>(static_cast<float>(i % 1021) / 64);
+    return values;
+}
 
 template <class T>
 test::Outcome run_on(test::Rig& rig, const Program& program) {
     std::vector<T*> addresses(program.tensors.size());
     for (size_t i = 0; i < addresses.size(); ++i) {
         const Tensor& tensor = program.tensors[i];
-        if (tensor.home == Home::input) addresses[i] = rig.upload(std::vector<T>(tensor.elements, static_cast<T>(1)));
+        if (tensor.home == Home::input) addresses[i] = rig.upload(input_values<T>(tensor.elements));
         if (tensor.home == Home::output) addresses[i] = rig.allocate<T>(tensor.elements);
     }
     std::vector<Interpreter<T>> cores;
