@@ -56,6 +56,15 @@ void refuse_wide_text(const std::string& source) {
     }
 }
 
+// libbacktrace leaves a relative folder of the line table as it is, which would tie a program to where it was built.
+Words absolute_path_flags(bool is_clang) {
+    const std::string folder = fs::current_path() / "";
+    if (contains(folder, "=")) return {};  // the flag cannot express it
+    Words flags{"-fdebug-prefix-map==" + folder, "-fdebug-prefix-map=/=/"};
+    if (is_clang) flags.emplace_back("-fdebug-compilation-dir=/");
+    return flags;
+}
+
 }  // namespace
 
 InputKind kind_of_input(const std::string& path) {
@@ -89,6 +98,7 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
         append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",
                        "-Wno-builtin-declaration-mismatch"});
     }
+    append(flags, absolute_path_flags(compiler_.is_clang));
     append(flags, options.flags);
     return flags;
 }
