@@ -78,15 +78,16 @@ Draft explain(Rule rule, const Conflict& conflict, const AllocationLog& allocati
             draft.hint = "call DataCacheCleanAndInvalid on it after the store, and before the sync";
             break;
         case Rule::shared_cache_line:
-            draft.message = fmt::format("{} on {} writes back a whole 64-byte line, and so {}, which {} on {} writes",
+            draft.message = fmt::format("{} on {} writes back the whole 64-byte line around {}, which {} on {} writes",
                                         first.api_name, first_core, where, second.api_name, second_core);
             draft.hint =
                 "one store can undo the other: give each core whole lines, or store with DataCopyPad or "
                 "WriteGmByPassDCache";
             break;
         default:
-            draft.message = fmt::format("{} {} {}, and {} {} it without waiting for that", who(first),
-                                        verb_of(first.kind), where, who(second), verb_of(second.kind));
+            draft.message =
+                fmt::format("{} {} {}, and {}{} {} it without waiting for that", who(first), verb_of(first.kind), where,
+                            who(second), rule == Rule::stream_race ? ", on another stream," : "", verb_of(second.kind));
             draft.hint = rule == Rule::stream_race
                              ? "record an event on the first stream, and give it to aclrtStreamWaitEvent on the second"
                              : "call aclrtSynchronizeStream first: aclrtMemcpy and aclrtFree wait for no stream";

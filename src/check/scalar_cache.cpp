@@ -83,7 +83,7 @@ void ScalarCache::check_bypass(const Instruction& instruction, const Access& acc
         if ((mask & line.dirty) == 0 || core_.drafts().repeat(Rule::stale_cache, Severity::error, instruction.site))
             return;
         core_.add({Rule::stale_cache,
-                   fmt::format("{} {} {} in GM, while the core's SetValue of it is still in the data cache",
+                   fmt::format("{} {} {}, while the core's SetValue of it is still in the data cache",
                                api_name_of(instruction), verb_of(access.kind),
                                line.allocation->describe(line.begin + std::countr_zero(mask & line.dirty))),
                    "call DataCacheCleanAndInvalid on it after the SetValue",
