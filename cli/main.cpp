@@ -24,7 +24,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_op(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
         app.add_subcommand(name, help)->callback([&invocation, action] {
-            invocation.options.report_path.clear();
+            invocation.options.clear_report_paths();
             invocation.job = without_report(action);
         });
     };
@@ -34,9 +34,9 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     app.add_subcommand("cc", "Compile and link, with the vendor compiler's command line");
 }
 
-// Even a command line that cannot be parsed gets its report.
-std::string report_path_in(const Words& arguments, const std::string& otherwise) {
-    const Words paths = driver::values_of(arguments, "--report");
+// Even a command line that cannot be parsed gets its reports.
+std::string path_in(const Words& arguments, const char* option, const std::string& otherwise) {
+    const Words paths = driver::values_of(arguments, option);
     if (paths.empty()) return otherwise;
     return paths.back().starts_with('=') ? paths.back().substr(1) : paths.back();
 }
@@ -54,7 +54,7 @@ void parse(Words arguments, Invocation& invocation) {
         app.parse(arguments);
     } catch (const CLI::Success& request) {
         app.exit(request);
-        invocation.options.report_path.clear();
+        invocation.options.clear_report_paths();
         invocation.job = without_report([] {});
     } catch (const CLI::ParseError& problem) {
         const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -82,10 +82,11 @@ int run_command(const Words& command_line) {
         invocation.options = runtime::from_environment();
         parse(own, invocation);
     } catch (const Error& error) {
-        invocation.options.report_path = report_path_in(own, invocation.options.report_path);
+        invocation.options.report_path = path_in(own, "--report", invocation.options.report_path);
+        invocation.options.sarif_path = path_in(own, "--sarif", invocation.options.sarif_path);
         invocation.job = [error]() -> report::Report { throw error; };
     }
-    return jobs::conclude(invocation.job, invocation.options.report_path);
+    return jobs::conclude(invocation.job, invocation.options);
 }
 
 }  // namespace

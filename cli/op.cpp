@@ -26,7 +26,7 @@ void add_op(CLI::App& app, Invocation& invocation) {
     command.callback([&invocation, owner] {
         if (!invocation.program_arguments.empty()) throw Error("an operator takes no arguments after --");
         owner->options = invocation.options;
-        invocation.options.report_path.clear();  // the operator's session writes it
+        invocation.options.clear_report_paths();  // the operator's session writes them
         invocation.job = [owner]() -> report::Report { jobs::run_operator(*owner); };
     });
 }

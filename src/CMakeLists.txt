@@ -27,6 +27,7 @@ ascrig_module(exec hwy::hwy ${SLEEF_LIBRARY})
 target_compile_definitions(ascrig_exec PRIVATE
     "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON)")
 ascrig_module(report nlohmann_json::nlohmann_json)
+target_compile_definitions(ascrig_report PRIVATE ASCRIG_VERSION="${PROJECT_VERSION}")
 ascrig_module(machine Boost::context backtrace)
 ascrig_module(api)
 ascrig_module(check)

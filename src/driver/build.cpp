@@ -5,6 +5,7 @@
 #include "driver/cache.h"
 #include "driver/dependencies.h"
 #include "driver/installation.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
 

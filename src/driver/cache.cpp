@@ -14,6 +14,7 @@
 
 #include "driver/dependencies.h"
 #include "driver/process.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/files.h"
 

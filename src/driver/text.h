@@ -35,9 +35,6 @@ void append(Words& words, const Words& more);
 // As one word of a POSIX shell.
 std::string shell_quote(std::string_view text);
 
-// 32 hexadecimal digits. It tells contents apart; it is no defence against forgery.
-std::string digest(std::string_view bytes);
-
 // Empty if it is not set.
 std::string environment_variable(const char* name);
 

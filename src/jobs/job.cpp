@@ -6,14 +6,22 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <optional>
+#include <list>
 
 #include "driver/build_error.h"
 #include "driver/vendor_command.h"
+#include "report/suppressions.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
 namespace {
+
+struct OpenReport {
+    explicit OpenReport(const runtime::ReportFile& report_file) : wanted(report_file), file(report_file.path) {}
+
+    runtime::ReportFile wanted;
+    AtomicFile file;
+};
 
 void print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -32,7 +40,10 @@ report::Report announce_stop(Verdict verdict, const std::string& message) {
 report::Report report_of(const Job& job, int& signal) try { return job(); } catch (const driver::NotModelled& gap) {
     report::Report report = stopped(gap.verdict(), gap.what());
     report.findings = gap.findings();
-    for (const report::Finding& finding : report.findings) print(report::to_text(finding));
+    for (report::Finding& finding : report.findings) {
+        finding.stopped = true;
+        print(report::to_text(finding, report::style_of_stderr()));
+    }
     return report;
 } catch (const driver::CompileError& error) {
     print(std::string(error.what()) + "\n");
@@ -48,23 +59,25 @@ report::Report report_of(const Job& job, int& signal) try { return job(); } catc
 
 }  // namespace
 
-int conclude(const Job& job, const std::string& report_path) {
-    std::optional<AtomicFile> file;
+int conclude(const Job& job, const runtime::Options& options) {
+    std::list<OpenReport> files;
     int signal = 0;
     const report::Report report = report_of(
         [&] {
             // Before the work, which would be lost if its report had nowhere to go.
-            if (!report_path.empty()) file.emplace(report_path);
+            for (const runtime::ReportFile& wanted : runtime::report_files(options)) files.emplace_back(wanted);
             return job();
         },
         signal);
     Verdict verdict = report.verdict;
-    try {
-        if (file) file->write(report::to_json(report));
-        if (file) file->commit();
-    } catch (const Error& error) {
-        announce_stop(error.verdict(), error.what());
-        if (verdict == Verdict::clean) verdict = error.verdict();
+    for (auto& [wanted, file] : files) {
+        try {
+            file.write(wanted.format(report));
+            file.commit();
+        } catch (const Error& error) {
+            announce_stop(error.verdict(), error.what());
+            if (verdict == Verdict::clean) verdict = error.verdict();
+        }
     }
     // A shell stops its loop only if it sees the signal itself.
     if (signal != 0) std::raise(signal);
@@ -76,6 +89,7 @@ driver::BuildRequest build_request(const Words& inputs, const BuildOptions& buil
         if (access(input.c_str(), R_OK) != 0)
             throw Error(fmt::format("cannot read {}: {}", input, std::strerror(errno)));
     }
+    report::read_suppressions(options.suppression_paths);  // the program would refuse them only after its build
     driver::BuildRequest request;
     request.inputs = inputs;
     const chip::Chip* chip = chip::find_chip(options.chip);

@@ -15,8 +15,8 @@ using driver::Words;
 // Prints its own findings, and returns them. What it throws is printed for it.
 using Job = std::function<report::Report()>;
 
-// Runs a job, writes its report to `report_path` unless that is empty, and returns the exit code.
-int conclude(const Job& job, const std::string& report_path = {});
+// Runs a job, writes the reports that `options` ask for, and returns the exit code.
+int conclude(const Job& job, const runtime::Options& options = {});
 
 struct BuildOptions {
     std::string npu_arch;  // empty: that of the chip
@@ -25,7 +25,7 @@ struct BuildOptions {
     bool gdb = false;  // build without optimisation, and run under the debugger
 };
 
-// Throws Error if a file is missing, or if the chip is not of the architecture.
+// Throws Error if a file is missing or a suppression bad, or if the chip is not of the architecture.
 driver::BuildRequest build_request(const Words& inputs, const BuildOptions& build, const runtime::Options& options);
 
 }  // namespace ascrig::jobs

@@ -16,6 +16,22 @@ namespace fs = std::filesystem;
 // A program stops itself at its timeout and says where it was. This is for one that cannot.
 constexpr double kGraceSeconds = 3;
 
+// --stop-on-error traps deep in the library. This has gdb select the user's innermost line instead.
+constexpr const char* kSelectUsersFrame = R"(python exec("""
+def ascrig_select_users_frame(event):
+    frame = gdb.newest_frame()
+    while frame and 'ascrig::runtime::stop_in_debugger' not in (frame.name() or ''):
+        frame = frame.older()
+    while frame:
+        table = frame.find_sal().symtab
+        is_outside = table and 'libascrig' not in (gdb.solib_name(frame.pc()) or '')
+        if is_outside and not any(part in table.filename for part in ('/include/ascendc/', '/include/ascrig/')):
+            frame.select()
+            return gdb.execute('frame')
+        frame = frame.older()
+gdb.events.stop.connect(ascrig_select_users_frame)
+"""))";
+
 // Each process that loaded libascrig has left a report in the folder, unless it ended abruptly with no finding.
 report::Report gather_reports(const fs::path& folder) {
     report::Report all;
@@ -24,6 +40,7 @@ report::Report gather_reports(const fs::path& folder) {
         const report::Report one = report::from_json(read_file(file));
         all.findings.insert(all.findings.end(), one.findings.begin(), one.findings.end());
         all.launches.insert(all.launches.end(), one.launches.begin(), one.launches.end());
+        all.suppressed += one.suppressed;
         all.launches_omitted += one.launches_omitted;
         all.verdict = std::max(all.verdict, one.verdict);
         if (all.message.empty()) all.message = one.message;
@@ -44,6 +61,7 @@ void pass_options(driver::Command& command, const runtime::Options& options) {
 
 report::Report supervise(driver::Command command, runtime::Options options) {
     const driver::ScratchFolder reports;
+    options.clear_report_paths();
     options.report_path = reports.file(std::string(runtime::kProcessPlaceholder));
     pass_options(command, options);
     if (options.timeout_seconds > 0) command.timeout_seconds = options.timeout_seconds + kGraceSeconds;
@@ -58,6 +76,7 @@ report::Report supervise(driver::Command command, runtime::Options options) {
     } else if (report.verdict == Verdict::failed && report.message.empty()) {
         add_message(report, "the program " + completion.describe());
     }
+    std::fputs(report::summary_of(report, report::style_of_stderr()).c_str(), stderr);
     return report;
 }
 
@@ -65,6 +84,7 @@ report::Report debug(driver::Command command, runtime::Options options) {
     if (!driver::find_program("gdb")) throw Error("--gdb needs gdb, which is not in PATH");
     command.arguments.insert(command.arguments.begin(), {"gdb", "-q", "-ex", "set breakpoint pending on", "-ex",
                                                          "set print thread-events off", "--args"});
+    if (options.stop_on_error) command.arguments.insert(command.arguments.begin() + 1, {"-ex", kSelectUsersFrame});
     command.interactive = true;
     options.timeout_seconds = 0;
     // So that stepping stays with one core.

@@ -8,7 +8,7 @@
 namespace ascrig::jobs {
 
 // The program, and any that it starts, print their own findings; the result holds them all.
-// `options.report_path` is not written: that is for `conclude`.
+// The reports that `options` name are not written: that is for `conclude`.
 report::Report supervise(driver::Command command, runtime::Options options);
 
 // Hands the terminal to gdb, with the program loaded.

@@ -18,7 +18,8 @@ report::Finding resolve(const Occurrence& occurrence, const std::string& kernel)
                             {},
                             occurrence.kernel.empty() ? kernel : occurrence.kernel,
                             "",
-                            0};
+                            0,
+                            occurrence.stopped};
     for (const Draft::Place& place : draft.places) {
         report::Location location{place.role, source_lines(place.site)};
         const bool defining = finding.locations.size() < draft.defining_places;
@@ -95,6 +96,7 @@ void Findings::add(std::vector<Occurrence> occurrences, const std::string& kerne
             fresh.insert(found->second);
         }
         entry.finding.count += occurrence.count;
+        entry.finding.stopped |= occurrence.stopped;
         entry.cores.insert(occurrence.cores.begin(), occurrence.cores.end());
         touched.insert(found->second);
     }

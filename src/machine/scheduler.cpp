@@ -197,8 +197,8 @@ void Scheduler::end_launch(Lock& lock, Launch& launch) {
         findings_.notify(launch.found[index], launch.info.kernel.name);
     }
     for (const auto& [core, text] : launch.output) print(text);
-    findings_.add(std::move(launch.found), launch.info.kernel.name);
     findings_.record_launch({launch.info.kernel.name, launch.stream->device, launch.info.blocks});
+    findings_.add(std::move(launch.found), launch.info.kernel.name);
     lock.lock();
     launch.stream->faulted |= launch.info.faulted;
     has_faulted_ |= launch.info.faulted;

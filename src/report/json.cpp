@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/report.h"
+#include "report/suppressions.h"
 
 namespace ascrig::report {
 namespace {
@@ -43,7 +44,8 @@ Json finding_to_json(const Finding& finding) {
             {"kernel", finding.kernel},
             {"cores", finding.cores},
             {"count", finding.count},
-            {"locations", locations}};
+            {"locations", locations},
+            {"suppression", finding.stopped ? Json() : Json(suppression_for(finding))}};
 }
 
 template <class Enum>
@@ -66,6 +68,7 @@ Finding finding_from_json(const Json& json) {
     finding.kernel = json.value("kernel", "");
     finding.cores = json.value("cores", "");
     finding.count = json.value("count", uint64_t{1});
+    finding.stopped = json.value("suppression", Json()).is_null();
     for (const Json& location : json.at("locations")) finding.locations.push_back(location_from_json(location));
     return finding;
 }

@@ -1,4 +1,4 @@
-// What a run found, as plain data, and its text and JSON forms.
+// What a run found, as plain data, and its text, JSON and SARIF forms.
 #pragma once
 
 #include <cstdint>
@@ -32,8 +32,9 @@ struct Finding {
     std::string hint;
     std::vector<Location> locations;
     std::string kernel;
-    std::string cores;   // "AIV 0-47"
-    uint64_t count = 1;  // how often it happened, over all cores and launches
+    std::string cores;     // "AIV 0-47"
+    uint64_t count = 1;    // how often it happened, over all cores and launches
+    bool stopped = false;  // a core or a call could not go on, so it cannot be suppressed
 };
 
 struct LaunchRecord {
@@ -56,10 +57,23 @@ std::string_view name_of(Verdict verdict);
 // The verdict of a run with these findings that would otherwise have had `otherwise`.
 Verdict judge(const std::vector<Finding>& findings, Verdict otherwise);
 
-// For a terminal, with the text of the source lines.
-std::string to_text(const Finding& finding);
+struct TextStyle {
+    bool colour = false;
+    size_t columns = 0;  // 0: lines are not broken
+};
+
+// Plain unless it is a terminal. NO_COLOR and CLICOLOR_FORCE are obeyed.
+TextStyle style_of_stderr();
+
+// With the text of the source lines.
+std::string to_text(const Finding& finding, TextStyle style = {});
+// The closing line, with the counts. Empty if nothing was found.
+std::string summary_of(const Report& report, TextStyle style = {});
 
 std::string to_json(const Report& report);
 Report from_json(std::string_view text);  // throws Error
+
+// Paths are relative to the repository that the run's working `folder` or its sources lie in, or else to that folder.
+std::string to_sarif(const Report& report, const std::string& folder);
 
 }  // namespace ascrig::report

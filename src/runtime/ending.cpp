@@ -1,6 +1,7 @@
 #include "runtime/ending.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -10,10 +11,11 @@
 #include <cstdio>
 #include <filesystem>
 #include <iostream>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
-#include "runtime/options.h"
 #include "support/files.h"
 
 namespace ascrig::runtime {
@@ -23,24 +25,29 @@ constexpr unsigned kGuardSeconds = 10;
 constexpr size_t kVerdictCount = static_cast<size_t>(Verdict::timeout) + 1;
 constexpr std::string_view kGaveUp = "the process was too damaged to say more";
 
+struct PreparedFile : ReportFile {
+    std::array<std::string, kVerdictCount> bare_reports;  // made beforehand, since give_up cannot allocate
+};
+
 struct Ending {
-    std::string report_path;
+    std::vector<PreparedFile> files;
     pid_t reporting_process = 0;
     bool is_supervised = false;
     report::Report so_far;
-    std::array<std::string, kVerdictCount> bare_reports;  // made beforehand, since give_up cannot allocate
 
     std::atomic<machine::Machine*> machine{nullptr};
     std::atomic<pid_t> machine_process{0};
 
     std::mutex announcing;
     std::set<std::pair<report::Rule, std::string>> announced;
+    std::map<report::Severity, unsigned> announced_counts;
+    unsigned max_printed = 0;
 
     std::atomic<pid_t> ending_thread{0};
     std::atomic<const char*> guarded_cause{""};
     std::atomic<Verdict> guarded_verdict{Verdict::failed};
 
-    bool writes_report() const { return !report_path.empty() && reporting_process == getpid(); }
+    bool writes_report() const { return !files.empty() && reporting_process == getpid(); }
 };
 
 // Never destroyed: it is needed while the process exits.
@@ -89,32 +96,58 @@ void keep_in_case_of_sudden_end(const report::Finding& finding) try {
     if (report.findings.size() >= kMostKept && report.verdict != Verdict::clean) return;
     report.findings.push_back(finding);
     report.verdict = report::judge(report.findings, Verdict::clean);
-    write_file(ending().report_path, report::to_json(report));
+    write_file(ending().files.front().path, report::to_json(report));
 } catch (const Error&) {
     ending().is_supervised = false;
 }
 
-}  // namespace
-
-void set_report_path(std::string path) {
-    if (path.empty()) return;
-    if (path.ends_with(kProcessPlaceholder)) {
-        path.replace(path.size() - kProcessPlaceholder.size(), kProcessPlaceholder.size(), std::to_string(getpid()));
-        ending().is_supervised = true;
-    }
+PreparedFile prepare(const ReportFile& file) {
     // Better to learn now than after the run. What exists may be a pipe, which must be opened only once.
     std::error_code problem;
-    if (!std::filesystem::exists(path, problem)) const AtomicFile trial(path);
+    if (!std::filesystem::exists(file.path, problem)) const AtomicFile trial(file.path);
 
-    Ending& state = ending();
-    state.report_path = std::filesystem::absolute(path, problem);  // the program may change its folder
-    state.reporting_process = getpid();
+    PreparedFile prepared{file, {}};
+    prepared.path = std::filesystem::absolute(file.path, problem);  // the program may change its folder
     for (size_t verdict = 0; verdict < kVerdictCount; ++verdict) {
         report::Report bare;
         bare.verdict = static_cast<Verdict>(verdict);
         bare.message = kGaveUp;
-        state.bare_reports[verdict] = report::to_json(bare);
+        prepared.bare_reports[verdict] = file.format(bare);
     }
+    return prepared;
+}
+
+// Each severity has a limit of its own, so that warnings hide no error. What stopped a core is always printed.
+void print_within_limit(const report::Finding& finding) {
+    Ending& state = ending();
+    const unsigned count = finding.stopped ? 0 : ++state.announced_counts[finding.severity];
+    if (state.max_printed == 0 || count <= state.max_printed) {
+        write_all(STDERR_FILENO, report::to_text(finding, report::style_of_stderr()));
+    } else if (count == state.max_printed + 1) {
+        print_note(fmt::format("further {}s are only counted: --report has them all, and --max-printed 0 prints them",
+                               name_of(finding.severity)));
+    }
+}
+
+}  // namespace
+
+void prepare_reports(Options options) {
+    Ending& state = ending();
+    state.max_printed = options.max_printed;
+    state.reporting_process = getpid();
+    if (std::string& path = options.report_path; path.ends_with(kProcessPlaceholder)) {
+        path.replace(path.size() - kProcessPlaceholder.size(), kProcessPlaceholder.size(), std::to_string(getpid()));
+        state.is_supervised = true;
+    }
+    std::optional<Error> failure;
+    for (const ReportFile& file : report_files(options)) {
+        try {
+            state.files.push_back(prepare(file));
+        } catch (const Error& error) {
+            failure = error;  // the other file can still tell of it
+        }
+    }
+    if (failure) throw Error(*failure);
 }
 
 void set_judged_machine(machine::Machine* machine) {
@@ -129,9 +162,13 @@ void announce(const report::Finding& finding) {
     const std::lock_guard lock(state.announcing);
     if (!state.announced.emplace(finding.rule, identity_of(finding)).second) return;
     std::fflush(stdout);
-    write_all(STDERR_FILENO, report::to_text(finding));
+    print_within_limit(finding);
     if (state.is_supervised && state.writes_report()) keep_in_case_of_sudden_end(finding);
 }
+
+void print_note(std::string_view message) { write_all(STDERR_FILENO, fmt::format("ascrig: note: {}\n", message)); }
+
+bool is_ending() { return ending().ending_thread != 0; }
 
 void claim_ending() {
     pid_t first = 0;
@@ -151,9 +188,9 @@ void give_up() {
     // Even these writes may block, on a full pipe. The next alarm then kills the process.
     set_alarm(SIG_DFL);
 
-    if (state.writes_report()) {
-        const int file = open(state.report_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-        if (file >= 0) write_all(file, state.bare_reports[static_cast<size_t>(verdict)]);
+    for (const PreparedFile& file : state.files) {
+        const int descriptor = state.writes_report() ? open(file.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666) : -1;
+        if (descriptor >= 0) write_all(descriptor, file.bare_reports[static_cast<size_t>(verdict)]);
     }
     print_error(state.guarded_cause.load());
     print_error(kGaveUp);
@@ -175,14 +212,22 @@ Verdict conclude(Verdict otherwise, const std::string& message) {
 
     report.verdict = otherwise == Verdict::unsupported ? otherwise : report::judge(report.findings, otherwise);
     report.message = message;
-    if (!ending().writes_report()) return report.verdict;
-    try {
-        write_file(ending().report_path, report::to_json(report));
-    } catch (const Error& error) {
-        print_error(error.what());
-        if (report.verdict == Verdict::clean) return error.verdict();
+    const Ending& state = ending();
+    // A supervisor sums up all the processes of a run.
+    if (!state.is_supervised || !state.writes_report()) {
+        write_all(STDERR_FILENO, report::summary_of(report, report::style_of_stderr()));
     }
-    return report.verdict;
+    if (!state.writes_report()) return report.verdict;
+    Verdict verdict = report.verdict;
+    for (const PreparedFile& file : state.files) {
+        try {
+            write_file(file.path, file.format(report));
+        } catch (const Error& error) {
+            print_error(error.what());
+            if (verdict == Verdict::clean) verdict = error.verdict();
+        }
+    }
+    return verdict;
 }
 
 }  // namespace ascrig::runtime

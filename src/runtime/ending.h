@@ -2,24 +2,29 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "machine/machine.h"
+#include "runtime/options.h"
 #include "support/error.h"
 
 namespace ascrig::runtime {
 
-// Where the report goes. A process forked from this one writes none. Throws Error if the file cannot be made.
-void set_report_path(std::string path);
+// Where the reports go, and how many findings are printed. A process forked from this one writes no report.
+// Throws Error if a file cannot be made.
+void prepare_reports(Options options);
 
 // The machine whose findings decide the verdict. Null until there is one, and in a process forked after that.
 void set_judged_machine(machine::Machine* machine);
 machine::Machine* judged_machine();
 
-// Prints a finding after the program's own output, unless it has been printed.
+// Prints a finding after the program's own output, unless it has been printed or too many have.
 void announce(const report::Finding& finding);
+void print_note(std::string_view message);
 
 // Makes this thread the one that ends the process. If another already is, it never returns.
 void claim_ending();
+bool is_ending();
 
 // For an ending that may find locks held or the heap broken. If it hangs, or crashes and calls give_up, the process
 // prints `cause` and ends with `verdict` and a bare report. Both are safe in a signal handler.

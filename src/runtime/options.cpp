@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -18,6 +19,7 @@ namespace {
 
 constexpr double kLongestTimeoutSeconds = 1e8;
 constexpr unsigned kMostThreads = 1024;
+constexpr unsigned kMostPrinted = 1000000;
 
 template <class Number>
 Number parse_number(const char* option, const std::string& text, Number most) {
@@ -74,7 +76,23 @@ std::vector<std::string> split_words(std::string_view text) {
     return words;
 }
 
+std::filesystem::path working_folder() {
+    std::error_code ignored;
+    return std::filesystem::current_path(ignored);
+}
+
 }  // namespace
+
+std::vector<ReportFile> report_files(const Options& options) {
+    std::vector<ReportFile> files;
+    if (!options.report_path.empty()) files.push_back({options.report_path, report::to_json});
+    if (options.sarif_path.empty()) return files;
+    if (options.sarif_path == options.report_path) throw Error("--report and --sarif both name " + options.sarif_path);
+    files.push_back({options.sarif_path, [folder = working_folder()](const report::Report& report) {
+                         return report::to_sarif(report, folder);
+                     }});
+    return files;
+}
 
 void add_options(CLI::App& command, Options& options) {
     const auto add = [&](const char* name, const char* value, const char* help,
@@ -93,6 +111,22 @@ void add_options(CLI::App& command, Options& options) {
         [&](const std::string& text) { options.auto_sync = parse_switch("--cce-auto-sync", text); });
     add("--report", "FILE", "Write the JSON report, whatever the verdict",
         [&](const std::string& text) { options.report_path = text; });
+    add("--sarif", "FILE", "Write the findings as SARIF, for code scanning, whatever the verdict",
+        [&](const std::string& text) { options.sarif_path = text; });
+    const auto take_suppressions = [&](const CLI::results_t& paths) {
+        for (const std::string& path : paths) {
+            if (!path.empty()) options.suppression_paths.push_back(working_folder() / path);
+        }
+        return true;
+    };
+    command.add_option("--suppressions", CLI::callback_t(take_suppressions), "Only count the findings that it lists")
+        ->type_name("FILE")
+        ->take_all();
+    command.add_flag_callback(
+        "--stop-on-error", [&] { options.stop_on_error = true; },
+        "Stop in the debugger at each error; with no debugger, end after the first launch that has one");
+    add("--max-printed", "N", "Print this many errors, and as many warnings; by default 20, and 0 prints all",
+        [&](const std::string& text) { options.max_printed = parse_number("--max-printed", text, kMostPrinted); });
     add("--timeout", "SECONDS", "Stop the program after this long, and say where it was", [&](const std::string& text) {
         options.timeout_seconds = parse_number("--timeout", text, kLongestTimeoutSeconds);
     });
@@ -108,6 +142,10 @@ std::string to_environment(const Options& options) {
     if (!options.report_path.empty()) text += " --report=" + quote(options.report_path);
     if (options.timeout_seconds != 0) text += fmt::format(" --timeout={}", options.timeout_seconds);
     if (options.threads != 0) text += fmt::format(" --threads={}", options.threads);
+    if (!options.sarif_path.empty()) text += " --sarif=" + quote(options.sarif_path);
+    for (const std::string& path : options.suppression_paths) text += " --suppressions=" + quote(path);
+    if (options.stop_on_error) text += " --stop-on-error";
+    if (options.max_printed != kDefaultMaxPrinted) text += fmt::format(" --max-printed={}", options.max_printed);
     return text.erase(0, 1);
 }
 

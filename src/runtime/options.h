@@ -1,9 +1,13 @@
 // The options that a running program obeys. The command line passes them on in ASCRIG_OPTIONS.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "report/report.h"
 
 namespace CLI {
 class App;
@@ -15,6 +19,8 @@ inline constexpr const char* kOptionsVariable = "ASCRIG_OPTIONS";
 // A report path that ends in this gives each process a report of its own, kept up to date as findings arrive.
 inline constexpr std::string_view kProcessPlaceholder = "{pid}";
 
+inline constexpr unsigned kDefaultMaxPrinted = 20;
+
 struct Options {
     std::string chip;  // empty: the architecture that the program was compiled for, or else 910b
     bool check = true;
@@ -22,9 +28,26 @@ struct Options {
     std::string report_path;
     double timeout_seconds = 0;  // 0: none
     unsigned threads = 0;        // 0: all processors
+    std::string sarif_path{};
+    std::vector<std::string> suppression_paths{};  // absolute: a program may start others from another folder
+    bool stop_on_error = false;
+    unsigned max_printed = kDefaultMaxPrinted;  // findings of each severity; 0: all
+
+    // For a process that leaves the writing of them to another.
+    void clear_report_paths() {
+        report_path.clear();
+        sarif_path.clear();
+    }
 };
 
-// --chip, --no-check, --cce-auto-sync, --report, --timeout, --threads
+struct ReportFile {
+    std::string path;
+    std::function<std::string(const report::Report&)> format;
+};
+
+// What --report and --sarif ask for, in that order. Throws Error if they are one file.
+std::vector<ReportFile> report_files(const Options& options);
+
 void add_options(CLI::App& command, Options& options);
 
 // To and from the value of ASCRIG_OPTIONS, quoted as in a shell. Parsing throws Error.

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
 #include "ascrig/api/core_access.h"
 #include "check/checker.h"
+#include "report/suppressions.h"
+#include "runtime/debugger.h"
 #include "runtime/ending.h"
 #include "runtime/interruptions.h"
 #include "runtime/options.h"
@@ -41,7 +45,8 @@ public:
     Session() {
         try {
             options_ = from_environment();
-            set_report_path(options_.report_path);
+            prepare_reports(options_);
+            suppressions_ = report::read_suppressions(options_.suppression_paths);
         } catch (const Error& error) {
             end_now(error.verdict(), error.what());
         }
@@ -96,18 +101,41 @@ public:
     }
 
 private:
-    machine::Settings settings() const {
+    bool is_listed(const report::Finding& finding) const {
+        return std::ranges::any_of(suppressions_, [&](const report::Suppression& one) { return one.matches(finding); });
+    }
+
+    void on_finding(const report::Finding& finding) const {
+        announce(finding);
+        if (finding.stopped && is_listed(finding)) {
+            print_note("a suppression matches this finding, but what stops a core or a call cannot be suppressed");
+        }
+        // Not where the error was found, but once its launch is over: the findings then do not depend on the threads.
+        if (ends_at_error_ && finding.severity == report::Severity::error && !is_ending()) {
+            end_now(Verdict::findings, "");
+        }
+    }
+
+    machine::Settings settings() {
         machine::Settings settings;
         settings.threads = options_.threads;
         settings.check = options_.check;
         settings.auto_sync = options_.auto_sync;
-        settings.announce = announce;
+        settings.announce = [this](const report::Finding& finding) { on_finding(finding); };
+        settings.suppress = [this](const report::Finding& finding) { return is_listed(finding); };
+        if (options_.stop_on_error) {
+            settings.on_error = [this](const report::Finding& finding) {
+                if (!ends_at_error_ && !stop_in_debugger(finding)) ends_at_error_ = true;
+            };
+        }
         if (options_.check) settings.observers.push_back(check::make_checker());
         return settings;
     }
 
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Options options_;
+    std::vector<report::Suppression> suppressions_;
+    std::atomic<bool> ends_at_error_{false};
     std::once_flag machine_made_;
 
     std::mutex mutex_;

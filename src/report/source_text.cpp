@@ -1,0 +1,90 @@
+#include "report/source_text.h"
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+namespace ascrig::report {
+namespace {
+
+constexpr size_t kLongestQuote = 200;
+constexpr size_t kMostQuotedLines = 3;
+
+// Of the UTF-8 sequence that `text` starts with: 0 if it is malformed, overlong, a surrogate or a C1 control.
+size_t sequence_length(std::string_view text) {
+    constexpr char32_t kLeastOfLength[] = {0, 0, 0xA0, 0x800, 0x10000};
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const size_t length = std::countl_one(lead);
+    if (length == 0) return 1;
+    if (length == 1 || length > 4 || length > text.size()) return 0;
+    char32_t code = lead & (0x7FU >> length);
+    for (const unsigned char next : text.substr(1, length - 1)) {
+        if (std::countl_one(next) != 1) return 0;
+        code = code << 6 | (next & 0x3FU);
+    }
+    return code >= kLeastOfLength[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
+std::string tidy(std::string_view line) {
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    std::string text = printable(line);
+    text.erase(0, text.find_first_not_of(' '));
+    text.erase(text.find_last_not_of(' ') + 1);
+    if (text.size() <= kLongestQuote) return text;
+    size_t cut = kLongestQuote;
+    while (sequence_length(std::string_view(text).substr(cut)) == 0) --cut;
+    return text.substr(0, cut) + " ...";
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const size_t length = sequence_length(text);
+        if (length == 0) {
+            result += '?';
+        } else if (static_cast<unsigned char>(text[0]) < ' ' || text[0] == '\x7F') {
+            result += ' ';
+        } else {
+            result += text.substr(0, length);
+        }
+        text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string short_path(const std::string& file) {
+    std::error_code ignored;
+    const std::string folder = std::filesystem::current_path(ignored).string() + "/";
+    return folder.size() > 2 && file.starts_with(folder) ? file.substr(folder.size()) : file;
+}
+
+std::vector<std::string> quote(const SourceLine& line) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(line.file, ignored)) return {};
+    std::ifstream file(line.file);
+    for (int number = 1; number < line.line && file; ++number) {
+        file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    std::vector<std::string> lines;
+    ptrdiff_t open = 0;
+    for (std::string text; lines.size() < kMostQuotedLines && std::getline(file, text);) {
+        lines.push_back(tidy(text));
+        text.erase(std::min(text.find("//"), text.size()));
+        open += std::ranges::count(text, '(') - std::ranges::count(text, ')');
+        if (open <= 0) break;
+    }
+    return lines;
+}
+
+const SourceLine* first_line_of(const Finding& finding) {
+    for (const Location& location : finding.locations) {
+        if (!location.stack.empty()) return &location.stack.front();
+    }
+    return nullptr;
+}
+
+}  // namespace ascrig::report

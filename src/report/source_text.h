@@ -1,0 +1,26 @@
+// Users' source lines and paths, made fit to show.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/report.h"
+
+namespace ascrig::report {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Valid UTF-8 on one line, with nothing that a terminal would obey. Bytes of other encodings become "?".
+std::string printable(std::string_view text);
+
+// From the working folder, if it lies below that.
+std::string short_path(const std::string& file);
+
+// The line without its indentation, and the next few if it leaves a parenthesis open. Empty if it cannot be read.
+std::vector<std::string> quote(const SourceLine& line);
+
+// The innermost line of the first location that has any; null without debug information.
+const SourceLine* first_line_of(const Finding& finding);
+
+}  // namespace ascrig::report

@@ -1,0 +1,2 @@
+ascrig_test(report)
+ascrig_pytest(report)
