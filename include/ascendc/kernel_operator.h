@@ -4,6 +4,7 @@
 #include "adv_api/broadcast.h"
 #include "basic_api/conversion.h"
 #include "basic_api/core_info.h"
+#include "basic_api/cube_loads.h"
 #include "basic_api/data_copy.h"
 #include "basic_api/debug.h"
 #include "basic_api/elementwise.h"

@@ -14,6 +14,7 @@ enum class Op : uint16_t {
 #include "ascrig/ops/conversion.def"
 #include "ascrig/ops/copy.def"
 #include "ascrig/ops/elementwise.def"
+#include "ascrig/ops/load.def"
 #include "ascrig/ops/reduction.def"
 #include "ascrig/ops/scalar.def"
 #include "ascrig/ops/shuffle.def"

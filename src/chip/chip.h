@@ -18,19 +18,25 @@ struct Architecture {
     uint32_t aicore_version;                               // __CCE_AICORE__
     std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
     uint32_t reserved_ub_bytes;  // after that, for the compiler and the library; static tensors can reach it
-    uint32_t system_cycle_mhz;                             // the rate of GetSystemCycle
+    uint32_t system_cycle_mhz;   // the rate of GetSystemCycle
     uint32_t ai_cpu_cores;
-    uint32_t l2_bytes_per_cycle;  // for one core, as the platform files give it
+    uint32_t l2_bytes_per_cycle;     // for one core, as the platform files give it
+    uint32_t bias_burst_bytes;       // the unit of a copy's length into the bias table
+    uint32_t quantiser_burst_bytes;  // and into the fixpipe buffer
     bool has_nddma;
     bool has_copy_modes;  // compact and loop modes, and strides of 40 bits that may repeat a burst
     bool copies_l1_to_gm;
+    bool writes_l0_directly;       // L0A and L0B take Fill, and loads from GM
+    bool has_grid_loads;           // LoadData takes rectangles of fractals, and the stride of its result
     bool has_register_api;         // and the memory-API forms that the vendor builds on it
     bool has_mutex;                // its vector cores' queues use locks too, where others use events
     bool orders_vector_pipe;       // a vector instruction sees the one before it with no barrier
     bool cross_wait_blocks_issue;  // CrossCoreWaitFlag holds the scalar program, not just one pipe
 
     uint32_t bytes_of(Memory memory) const { return memory_bytes[static_cast<unsigned>(memory)]; }
-    uint32_t physical_bytes_of(Memory memory) const { return bytes_of(memory) + (memory == Memory::ub ? reserved_ub_bytes : 0); }
+    uint32_t physical_bytes_of(Memory memory) const {
+        return bytes_of(memory) + (memory == Memory::ub ? reserved_ub_bytes : 0);
+    }
 };
 inline constexpr unsigned kArchitectureCount = 2;
 

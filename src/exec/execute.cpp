@@ -18,6 +18,7 @@ void execute(const Instruction& instruction) {
         case isa::Family::conversion: return execute_conversion(instruction);
         case isa::Family::copy: return execute_copy(instruction);
         case isa::Family::elementwise: return execute_elementwise(instruction);
+        case isa::Family::load: return execute_load(instruction);
         case isa::Family::reduction: return execute_reduction(instruction);
         case isa::Family::shuffle: return execute_shuffle(instruction);
         case isa::Family::scalar: return;  // the scalar program itself moves the value

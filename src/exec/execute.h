@@ -22,6 +22,7 @@ void execute(const Instruction& instruction);
 void execute_conversion(const Instruction& instruction);
 void execute_copy(const Instruction& instruction);
 void execute_elementwise(const Instruction& instruction);
+void execute_load(const Instruction& instruction);
 void execute_reduction(const Instruction& instruction);
 void execute_shuffle(const Instruction& instruction);
 

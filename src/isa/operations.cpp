@@ -15,6 +15,9 @@ constinit const Operation kOperations[] = {
 #define ASCRIG_FAMILY elementwise
 #include "ascrig/ops/elementwise.def"
 #undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY load
+#include "ascrig/ops/load.def"
+#undef ASCRIG_FAMILY
 #define ASCRIG_FAMILY reduction
 #include "ascrig/ops/reduction.def"
 #undef ASCRIG_FAMILY

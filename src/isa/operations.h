@@ -10,7 +10,7 @@
 namespace ascrig::isa {
 
 // Which file of src/exec executes an operation: the .def file that holds its row.
-enum class Family : uint8_t { conversion, copy, elementwise, reduction, scalar, shuffle };
+enum class Family : uint8_t { conversion, copy, elementwise, load, reduction, scalar, shuffle };
 
 // How what an operation reads reaches what it writes. The checker follows unwritten bytes by it.
 enum class Flow : uint8_t {

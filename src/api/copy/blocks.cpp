@@ -4,6 +4,7 @@
 #include "api/copy/lowering.h"
 #include "api/elementwise/overlap.h"
 #include "api/lanes.h"
+#include "api/load/lowering.h"
 #include "isa/lanes.h"
 
 namespace ascrig::api {
@@ -52,11 +53,13 @@ void copy_elements(const CopyEnds& ends, uint32_t count) {
     const uint64_t bits = uint64_t{count} * ends.element_bits;
     isa::Transfer transfer(bits / isa::kBlockBits * kBlockBytes);
     if (bits % isa::kBlockBits != 0 && core.is_checked()) flag_rounding(core, ends, count, transfer.run);
+    if (is_table(ends.destination->memory)) return load_table(core, ends, transfer.run);
     copy_blocks(core, ends, transfer);
 }
 
 void copy_bursts(const CopyEnds& ends, const Bursts& bursts) {
     Core& core = current_core();
+    if (is_table(ends.destination->memory)) return load_table(core, ends, bursts);
     expect_range(core, "DataCopy", "blockCount", bursts.count, 0, kMostBursts);
     isa::Transfer transfer(uint64_t{bursts.length} * kBlockBytes);
     if (bursts.count != 1) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "api/copy/lowering.h"
+#include "api/load/lowering.h"
 #include "ascrig/launch.h"
 
 namespace ascrig::api {
@@ -100,6 +100,7 @@ void copy_slices(const CopyEnds& ends, const Slice* destination, const Slice* so
 
 void load_as_nz(const CopyEnds& ends, const Matrices& matrices, bool small_c0) {
     Core& core = current_core();
+    if (ends.destination->memory == Memory::l1) return load_rows_into_l1(core, ends, matrices, small_c0);
     const Pipe pipe = route_between_gm_and_ub(core, Op::copy, ends);
     require_type(core, "DataCopy from ND to NZ", ends.type, kToNzTypes[core.architecture().index]);
     require_feature(core, !small_c0 || core.architecture().has_copy_modes, "DataCopy with enableSmallC0");

@@ -1,0 +1,5 @@
+// Everything that brings data into L1, L0A, L0B, the bias table and the fixpipe buffer.
+#pragma once
+
+#include "basic_api/cube_loads/copies.h"
+#include "basic_api/cube_loads/fractals.h"
