@@ -110,7 +110,9 @@ std::string to_text(const Finding& finding, TextStyle style) {
     for (auto next = finding.locations.begin(); next != finding.locations.end();) {
         // A line that races itself is quoted once.
         Location shown = *next;
-        while (++next != finding.locations.end() && next->stack == shown.stack) shown.role += ", and " + next->role;
+        for (++next; next != finding.locations.end() && next->stack == shown.stack; ++next) {
+            shown.role += ", and " + next->role;
+        }
         text += location_text(style, shown);
     }
     text += extent_of(finding);
