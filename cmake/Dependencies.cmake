@@ -6,6 +6,13 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
+# Only BLIS's micro-kernels are used, and only its static library exports them.
+find_path(BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-serial blis REQUIRED)
+find_library(BLIS_LIBRARY libblis.a PATH_SUFFIXES blis-serial REQUIRED)
+add_library(blis INTERFACE IMPORTED)
+target_include_directories(blis INTERFACE ${BLIS_INCLUDE_DIR})
+target_link_libraries(blis INTERFACE ${BLIS_LIBRARY})
+
 # libbacktrace ships inside GCC's private folders, which clang and CMake do not search.
 find_program(ASCRIG_GCC NAMES gcc REQUIRED)
 execute_process(COMMAND ${ASCRIG_GCC} -print-file-name=include

@@ -22,7 +22,7 @@ endfunction()
 ascrig_module(support)
 ascrig_module(chip)
 ascrig_module(isa)
-ascrig_module(exec hwy::hwy ${SLEEF_LIBRARY})
+ascrig_module(exec blis hwy::hwy ${SLEEF_LIBRARY})
 # Each SIMD target compiles every kernel again, so there are few.
 target_compile_definitions(ascrig_exec PRIVATE
     "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON)")

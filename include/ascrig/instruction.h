@@ -45,6 +45,9 @@ struct Operand {
 
 enum class AtomicOp : uint8_t { none, add, max, min };
 
+// Another core of the block.
+enum class Peer : uint8_t { none, cube, first_vector, second_vector };
+
 // A self-contained value: masks and modes are captured when it is issued, since it may wait in its pipe's queue.
 // It touches no byte outside its operands' footprints. Destinations come first.
 class Instruction {
@@ -58,6 +61,7 @@ public:
     Pipe pipe;
     uint8_t operand_count = 0;
     AtomicOp atomic = AtomicOp::none;  // how a write to GM combines with what is there
+    Peer peer = Peer::none;            // whose UB or L1 the destinations are in, if not this core's
     SiteId site = 0;                   // filled in by the machine when something needs it
     uint64_t scalar = 0;               // the bits of an immediate operand or a fill value
     Lanes lanes;                       // vector instructions only

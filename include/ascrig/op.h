@@ -15,6 +15,8 @@ enum class Op : uint16_t {
 #include "ascrig/ops/copy.def"
 #include "ascrig/ops/elementwise.def"
 #include "ascrig/ops/load.def"
+#include "ascrig/ops/fixpipe.def"
+#include "ascrig/ops/matrix.def"
 #include "ascrig/ops/reduction.def"
 #include "ascrig/ops/scalar.def"
 #include "ascrig/ops/shuffle.def"

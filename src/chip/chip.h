@@ -10,6 +10,14 @@
 
 namespace ascrig::chip {
 
+// What Mmad and Fixpipe do differently.
+struct Cube {
+    bool left_is_nz;  // the layout of L0A; otherwise Zz
+    bool can_disable_gemv;
+    bool has_extended_fixpipe;  // NZ2DN, ways into UB, ND and 32 bits into L1, and the quantisations to floats
+    uint32_t hf32_mantissa_bits;
+};
+
 // What all chips with one __NPU_ARCH__ share.
 struct Architecture {
     uint32_t number;                                       // __NPU_ARCH__
@@ -32,6 +40,7 @@ struct Architecture {
     bool has_mutex;                // its vector cores' queues use locks too, where others use events
     bool orders_vector_pipe;       // a vector instruction sees the one before it with no barrier
     bool cross_wait_blocks_issue;  // CrossCoreWaitFlag holds the scalar program, not just one pipe
+    Cube cube;
 
     uint32_t bytes_of(Memory memory) const { return memory_bytes[static_cast<unsigned>(memory)]; }
     uint32_t physical_bytes_of(Memory memory) const {

@@ -19,6 +19,8 @@ void execute(const Instruction& instruction) {
         case isa::Family::copy: return execute_copy(instruction);
         case isa::Family::elementwise: return execute_elementwise(instruction);
         case isa::Family::load: return execute_load(instruction);
+        case isa::Family::fixpipe: return execute_fixpipe(instruction);
+        case isa::Family::matrix: return execute_matrix(instruction);
         case isa::Family::reduction: return execute_reduction(instruction);
         case isa::Family::shuffle: return execute_shuffle(instruction);
         case isa::Family::scalar: return;  // the scalar program itself moves the value

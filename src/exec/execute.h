@@ -23,6 +23,8 @@ void execute_conversion(const Instruction& instruction);
 void execute_copy(const Instruction& instruction);
 void execute_elementwise(const Instruction& instruction);
 void execute_load(const Instruction& instruction);
+void execute_fixpipe(const Instruction& instruction);
+void execute_matrix(const Instruction& instruction);
 void execute_reduction(const Instruction& instruction);
 void execute_shuffle(const Instruction& instruction);
 

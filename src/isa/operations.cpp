@@ -18,6 +18,12 @@ constinit const Operation kOperations[] = {
 #define ASCRIG_FAMILY load
 #include "ascrig/ops/load.def"
 #undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY fixpipe
+#include "ascrig/ops/fixpipe.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY matrix
+#include "ascrig/ops/matrix.def"
+#undef ASCRIG_FAMILY
 #define ASCRIG_FAMILY reduction
 #include "ascrig/ops/reduction.def"
 #undef ASCRIG_FAMILY

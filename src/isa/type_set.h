@@ -50,8 +50,9 @@ inline constexpr TypeSet kF32{ElementType::float32};
 inline constexpr TypeSet kF64{ElementType::float64};
 inline constexpr TypeSet kC32{ElementType::complex32};
 inline constexpr TypeSet kC64{ElementType::complex64};
-inline constexpr TypeSet kF8 = TypeSet{ElementType::hifloat8} | TypeSet{ElementType::float8_e4m3} |
-                               TypeSet{ElementType::float8_e5m2} | TypeSet{ElementType::float8_e8m0};
+inline constexpr TypeSet kHiF8{ElementType::hifloat8};
+inline constexpr TypeSet kOcpF8 = TypeSet{ElementType::float8_e4m3} | TypeSet{ElementType::float8_e5m2};
+inline constexpr TypeSet kF8 = kHiF8 | kOcpF8 | TypeSet{ElementType::float8_e8m0};
 inline constexpr TypeSet kF4 = TypeSet{ElementType::float4x2_e2m1} | TypeSet{ElementType::float4x2_e1m2};
 inline constexpr TypeSet kInt8s = kI8 | kU8;
 inline constexpr TypeSet kInt16s = kI16 | kU16;

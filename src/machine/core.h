@@ -52,6 +52,10 @@ public:
     virtual void discard(SignalSlot slot) = 0;  // takes a signal without being ordered by it
     virtual void barrier(Pipe pipe) = 0;
 
+    // Holds M or FIX until it has the turn of all these units; and gives their turn to the other of the two.
+    virtual void await_units(Pipe pipe, const Units& units) = 0;
+    virtual void hand_over_units(Pipe pipe, const Units& units) = 0;
+
     // The same between cores. With Pipe::all, a post follows all of the core's work.
     virtual void post(Pipe pipe, const Channel& channel) = 0;
     virtual void receive(Pipe pipe, const ChannelChoice& channels) = 0;

@@ -69,6 +69,7 @@ void RunningCore::execute(Instruction& instruction) {
     std::atomic_thread_fence(std::memory_order_release);
     exec::execute(instruction);
     observe([&](CoreObserver& observer) { observer.executed(instruction); });
+    if (instruction.peer != Peer::none) send_parcel(instruction);
     if (in_gm != nullptr) after_gm_access(instruction, *in_gm, instruction.operands[0].footprint.base);
 }
 
@@ -80,6 +81,7 @@ void RunningCore::after_gm_access(const Instruction& instruction, const Operand&
     // Flags may lie far apart, so a strided read is judged by its runs.
     if (footprint.run > SpinDetector::kLargestPoll) return spin_.note_progress();
     std::atomic_thread_fence(std::memory_order_acquire);
+    collect_parcels();
     if (!extent.empty()) {
         observe([&](CoreObserver& observer) { observer.polled(instruction, operand, received); });
     }

@@ -60,10 +60,13 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
     if (const auto* wait = std::get_if<AwaitStep>(&step.what); wait != nullptr && !has_arrived(wait->signal)) {
         return false;
     }
+    const auto* unit_step = std::get_if<UnitStep>(&step.what);
+    if (unit_step != nullptr && !is_ready(pipe, *unit_step)) return false;
     if (const auto* choice = std::get_if<ChannelChoice>(&step.what)) {
         if (has_turn(pipe, *choice)) round = scheduler_.receive(*this, *choice);
         if (!round) return false;
         cross_waits_.erase(std::ranges::find(cross_waits_, std::pair{choice->channels[0].key, pipe}));
+        collect_parcels();
     }
     observe([&](CoreObserver& observer) { observer.resumed(pipe); });
     if (auto* instruction = std::get_if<std::unique_ptr<Instruction>>(&step.what)) {
@@ -75,6 +78,8 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
         observe([&](CoreObserver& observer) { observer.awaited(pipe, wait->signal); });
     } else if (const auto* channel = std::get_if<Channel>(&step.what)) {
         send(pipe, *channel, step.site);
+    } else if (unit_step != nullptr) {
+        take_unit_step(pipe, *unit_step);
     } else if (round) {
         spin_.note_progress();
         observe([&](CoreObserver& observer) { observer.received(pipe, *round, step.site); });
@@ -113,6 +118,25 @@ void RunningCore::barrier(Pipe pipe) {
     if (pipe == Pipe::all) finish_all();
     if (is_stalled(pipe)) return defer(pipe, {BarrierStep{}, 0});
     observe([&](CoreObserver& observer) { observer.passed_barrier(pipe); });
+}
+
+void RunningCore::take_unit_step(Pipe pipe, const UnitStep& step) {
+    if (step.waits) return observe([&](CoreObserver& observer) { observer.awaited_units(pipe, step.units); });
+    full_units_ = pipe == Pipe::m ? full_units_ | step.units : full_units_ & ~step.units;
+    observe([&](CoreObserver& observer) { observer.handed_over_units(pipe, step.units); });
+}
+
+void RunningCore::await_units(Pipe pipe, const Units& units) {
+    const UnitStep step{units, true};
+    if (is_stalled(pipe) || !is_ready(pipe, step)) return defer(pipe, {step, site()});
+    take_unit_step(pipe, step);
+}
+
+void RunningCore::hand_over_units(Pipe pipe, const Units& units) {
+    const UnitStep step{units, false};
+    if (is_stalled(pipe)) return defer(pipe, {step, 0});
+    take_unit_step(pipe, step);
+    if (stalled_pipes_ != 0) drain();
 }
 
 void RunningCore::post(Pipe pipe, const Channel& channel) {
@@ -183,6 +207,18 @@ Draft RunningCore::explain_stalled_pipes() const {
     for (unsigned index = 0; index < kPipeCount; ++index) {
         if (queues_[index].empty()) continue;
         const Step& step = queues_[index].front();
+        if (std::holds_alternative<UnitStep>(step.what)) {
+            const bool is_mmad = static_cast<Pipe>(index) == Pipe::m;
+            const char* waits = is_mmad ? "M waits for a Fixpipe to clear the unit flags of its L0C"
+                                        : "FIX waits for an Mmad to set the unit flags of its L0C";
+            draft.places.insert(found_cause ? draft.places.end() : draft.places.begin(), {step.site, waits});
+            if (found_cause) continue;
+            draft.message = fmt::format("{}, which never happens", waits);
+            draft.hint =
+                "give unitFlag 3 to the last Mmad into a tile and to the last Fixpipe of each of its parts, and 2 to "
+                "the others";
+            continue;
+        }
         const Signal signal = std::get<AwaitStep>(step.what).signal;
         const std::string waits =
             fmt::format("{} waits for {}", name_of(static_cast<Pipe>(index)), describe_await(signal.slot));

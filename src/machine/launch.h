@@ -1,6 +1,7 @@
 // A launch while it runs. The scheduler's lock guards what changes.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -35,6 +36,8 @@ struct Launch {
     std::vector<RunningCore*> resident;
 
     Channels channels;
+    std::map<CoreName, std::vector<Parcel>> parcels;  // by receiver
+    std::atomic<bool> has_parcels = false;            // read without the lock
     std::vector<Occurrence> found;
     std::map<CoreName, std::string> output;
 

@@ -10,6 +10,7 @@
 #include "machine/core.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
+#include "machine/parcel.h"
 #include "machine/signals.h"
 #include "machine/task_order.h"
 
@@ -51,8 +52,14 @@ public:
     virtual void signalled(Pipe /*pipe*/, Signal /*signal*/, const void* /*caller*/) {}
     virtual void awaited(Pipe /*pipe*/, Signal /*signal*/) {}
     virtual void passed_barrier(Pipe /*pipe*/) {}
+    virtual void awaited_units(Pipe /*pipe*/, const Units& /*units*/) {}
+    virtual void handed_over_units(Pipe /*pipe*/, const Units& /*units*/) {}
     virtual void posted(Pipe /*pipe*/, const Round& /*round*/, SiteId /*site*/) {}
     virtual void received(Pipe /*pipe*/, const Round& /*round*/, SiteId /*site*/) {}
+
+    // After an instruction that has a peer. What `sent` returns goes with the bytes.
+    virtual std::any sent(const Instruction& /*instruction*/, const Parcel& /*parcel*/) { return {}; }
+    virtual void delivered(const Parcel& /*parcel*/, const std::any& /*note*/) {}
 
     // Something was issued to a stalled pipe; `instruction` is null for a sync. When its turn comes, `resumed`
     // precedes its event.

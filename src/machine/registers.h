@@ -49,13 +49,30 @@ struct ConversionRegisters {
     bool float_arithmetic_saturates() const {
         return (control & (kFloatsOverflow | kModesAreGlobal)) == kModesAreGlobal;
     }
+    bool cube_saturates() const { return (control & kFloatsOverflow) == 0; }
     bool integer_arithmetic_saturates() const { return (control & kIntegerArithmeticSaturates) != 0; }
+};
+
+struct CubeRegisters {
+    // SetFixpipeNz2ndFlag, in its own units.
+    struct Matrices {
+        uint32_t count;
+        uint32_t source_stride;
+        uint32_t destination_stride;
+    };
+
+    bool hf32 = false;
+    bool hf32_ties_to_even = true;
+    uint64_t quantiser = 0;
+    TensorRef quantisers;
+    std::optional<Matrices> matrices;
 };
 
 struct Registers {
     MaskRegisters mask;
     CopyRegisters copy;
     ConversionRegisters conversion;
+    CubeRegisters cube;
 };
 
 // Offsets in Memory::results, of the registers that instructions write as they execute.

@@ -94,6 +94,7 @@ void RunningCore::run_kernel(void* core) {
     self.registers = {};
     self.memories_.reset();
     self.slots_ = {};
+    self.full_units_.reset();
     self.recent_regions_ = {};
     self.spin_ = {};
     if (self.attachment) self.attachment->reset();
@@ -105,6 +106,7 @@ void RunningCore::run_kernel(void* core) {
 
     current_core();
     self.finish_all();
+    self.collect_parcels();
     if (self.reference_) self.settle_reference();
     if (self.attachment) self.attachment->kernel_returned();
     self.suspend(State::finished);

@@ -1,5 +1,6 @@
 // A core: a fiber that runs the kernel's scalar program, its memories, and the pipes that the program feeds.
-// Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp and core_pipes.cpp.
+// Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp, core_pipes.cpp and
+// core_parcels.cpp.
 #pragma once
 
 #include <array>
@@ -57,6 +58,8 @@ public:
     void await(Pipe pipe, SignalSlot slot) override;
     void discard(SignalSlot slot) override { ++slots_[slot].awaits_issued; }
     void barrier(Pipe pipe) override;
+    void await_units(Pipe pipe, const Units& units) override;
+    void hand_over_units(Pipe pipe, const Units& units) override;
     void post(Pipe pipe, const Channel& channel) override;
     void receive(Pipe pipe, const ChannelChoice& channels) override;
     void place(const TensorRef& tensor) override;
@@ -83,9 +86,14 @@ private:
         Signal signal;
     };
     struct BarrierStep {};
+    struct UnitStep {
+        Units units;
+        bool waits;
+    };
     // What waits in a stalled pipe's queue.
     struct Step {
-        std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, Channel, ChannelChoice> what;
+        std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, UnitStep, Channel, ChannelChoice>
+            what;
         SiteId site;
     };
     struct SlotCounts {
@@ -121,6 +129,8 @@ private:
 
     void execute(Instruction& instruction);
     void after_gm_access(const Instruction& instruction, const Operand& operand, std::byte* received);
+    void send_parcel(const Instruction& instruction);
+    void collect_parcels();
     void await_queued_uses(const Operand& operand);
 
     void bound(const Instruction& instruction, const Operand& operand);
@@ -131,6 +141,10 @@ private:
     bool has_arrived(Signal signal) const {
         return static_cast<int32_t>(slots_[signal.slot].signals_done - signal.ticket) >= 0;
     }
+    bool is_ready(Pipe pipe, const UnitStep& step) const {
+        return !step.waits || (step.units & (pipe == Pipe::m ? full_units_ : ~full_units_)).none();
+    }
+    void take_unit_step(Pipe pipe, const UnitStep& step);
     void defer(Pipe pipe, Step step);
     void send(Pipe pipe, const Channel& channel, SiteId at);
     bool has_turn(Pipe pipe, const ChannelChoice& choice) const;
@@ -160,6 +174,7 @@ private:
     // The cross-core waits in those queues, in program order: that is how two on one flag are served.
     std::vector<std::pair<uint64_t, Pipe>> cross_waits_;
     std::array<SlotCounts, kSignalSlots> slots_{};
+    Units full_units_;  // those whose turn FIX has
 
     std::array<CachedRegion, 4> recent_regions_;
     unsigned next_recent_region_ = 0;

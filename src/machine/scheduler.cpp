@@ -220,6 +220,22 @@ void Scheduler::add_to_launch(Launch& launch, Occurrence occurrence) {
     launch.found.push_back(std::move(occurrence));
 }
 
+void Scheduler::send_parcel(Launch& launch, CoreName receiver, Parcel parcel) {
+    const Lock lock(mutex_);
+    std::vector<Parcel>& waiting = launch.parcels[receiver];
+    // A core that writes one place again and again must not fill the host's memory.
+    std::erase_if(waiting, [&](const Parcel& older) { return older.runs == parcel.runs; });
+    waiting.push_back(std::move(parcel));
+    launch.has_parcels = true;
+}
+
+std::vector<Parcel> Scheduler::take_parcels(Launch& launch, CoreName receiver) {
+    const Lock lock(mutex_);
+    auto waiting = launch.parcels.extract(receiver);
+    launch.has_parcels = !launch.parcels.empty();
+    return waiting ? std::move(waiting.mapped()) : std::vector<Parcel>();
+}
+
 Round Scheduler::next_round(const RunningCore& core, const Channel& channel) {
     const Lock lock(mutex_);
     return core.owner().channels.next_round(channel, core.name());

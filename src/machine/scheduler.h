@@ -49,6 +49,8 @@ public:
 
     // For cores.
     void declare(Launch& launch, const KernelInfo& kernel);
+    void send_parcel(Launch& launch, CoreName receiver, Parcel parcel);
+    std::vector<Parcel> take_parcels(Launch& launch, CoreName receiver);
     void add_to_launch(Launch& launch, Occurrence occurrence);
     Round next_round(const RunningCore& core, const Channel& channel);
     void post(const RunningCore& core, const Channel& channel);

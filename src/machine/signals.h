@@ -1,6 +1,7 @@
 // The names by which pipes, and cores, signal one another.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 
 #include "ascrig/hardware.h"
@@ -31,6 +32,10 @@ struct Signal {
     SignalSlot slot;
     uint32_t ticket;
 };
+
+// Some of L0C's units. Each has a flag that says whether it is the turn of M or of FIX.
+inline constexpr int64_t kUnitBytes = 512;
+using Units = std::bitset<512>;
 
 // Between the cores of a launch. A round is complete when each sender has posted once more.
 struct Channel {

@@ -79,22 +79,28 @@ auto combiner(AtomicOp op, ElementType type) {
 
 }  // namespace
 
+void combine_atomically(AtomicOp op, ElementType type, bool saturates_halves, std::byte* to, const std::byte* from,
+                        uint64_t bytes) {
+    const auto combine_run = combiner(op, type);
+    const uint64_t element_bytes = bits_of(type) / 8;
+    for (uint64_t done = 0; done < bytes;) {
+        const auto address = reinterpret_cast<uintptr_t>(to + done);
+        const uint64_t in_stripe = (kStripeBytes - address % kStripeBytes + element_bytes - 1) & -element_bytes;
+        const uint64_t part = std::min(in_stripe, bytes - done);
+        const std::lock_guard guard(stripe_locks[address / kStripeBytes % kLockCount].mutex);
+        combine_run(to + done, from + done, part);
+        if (saturates_halves && type == ElementType::float16) saturate_halves(to + done, part);
+        done += part;
+    }
+}
+
 void store_atomically(const Instruction& instruction) {
     const Operand& target = instruction.operands[0];
     const Footprint& source = instruction.operands[1].footprint;
-    const auto combine_run = combiner(instruction.atomic, target.type);
-    const uint64_t element_bytes = bits_of(target.type) / 8;
+    const bool saturates = instruction.details<isa::CopyDetails>().saturates;
     const isa::Transfer loops = isa::merged(isa::transfer_between(target.footprint, source));
     for_each_point(target.footprint.base, source.base, loops, 0, [&](std::byte* to, const std::byte* from) {
-        for (uint64_t done = 0; done < loops.run;) {
-            const auto address = reinterpret_cast<uintptr_t>(to + done);
-            const uint64_t in_stripe = (kStripeBytes - address % kStripeBytes + element_bytes - 1) & -element_bytes;
-            const uint64_t bytes = std::min(in_stripe, loops.run - done);
-            const std::lock_guard guard(stripe_locks[address / kStripeBytes % kLockCount].mutex);
-            combine_run(to + done, from + done, bytes);
-            if (instruction.details<isa::CopyDetails>().saturates) saturate_halves(to + done, bytes);
-            done += bytes;
-        }
+        combine_atomically(instruction.atomic, target.type, saturates, to, from, loops.run);
     });
 }
 
