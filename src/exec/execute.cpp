@@ -8,6 +8,7 @@ void resolve(Instruction& instruction, OffsetLists& lists) {
     switch (isa::describe(instruction.op).family) {
         case isa::Family::conversion: return resolve_conversion(instruction, lists);
         case isa::Family::elementwise: return resolve_elementwise(instruction, lists);
+        case isa::Family::load: return resolve_load(instruction, lists);
         case isa::Family::reduction: return resolve_reduction(instruction, lists);
         default: return resolve_shuffle(instruction, lists);
     }

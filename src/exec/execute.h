@@ -31,6 +31,7 @@ void execute_shuffle(const Instruction& instruction);
 // For the families that have late operands.
 void resolve_conversion(Instruction& instruction, OffsetLists& lists);
 void resolve_elementwise(Instruction& instruction, OffsetLists& lists);
+void resolve_load(Instruction& instruction, OffsetLists& lists);
 void resolve_reduction(Instruction& instruction, OffsetLists& lists);
 void resolve_shuffle(Instruction& instruction, OffsetLists& lists);
 

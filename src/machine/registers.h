@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "ascrig/api/loads.h"
 #include "ascrig/instruction.h"
 
 namespace ascrig::machine {
@@ -68,9 +69,18 @@ struct CubeRegisters {
     std::optional<Matrices> matrices;
 };
 
+// For LoadData in three dimensions.
+struct ImageRegisters {
+    std::optional<api::FeatureMap> maps[2];  // left and right
+    uint64_t padding = 0;
+    api::ImageRepeats repeats{0, 1, false, 0};
+    uint32_t boundary = 0;
+};
+
 struct Registers {
     MaskRegisters mask;
     CopyRegisters copy;
+    ImageRegisters image;
     ConversionRegisters conversion;
     CubeRegisters cube;
 };

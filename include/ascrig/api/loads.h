@@ -53,6 +53,56 @@ struct SquareLine {
 
 void load_square_line(const CopyEnds& ends, const SquareLine& line);
 
+// What LoadData in three dimensions reads from registers.
+struct FeatureMap {
+    uint16_t height;
+    uint16_t width;
+    uint8_t padding[4];  // left, right, top, bottom
+};
+
+struct ImageRepeats {
+    uint16_t stride;
+    uint8_t count;
+    bool along_k;
+    uint16_t destination_stride;
+};
+
+void set_feature_map(const FeatureMap& map, bool is_right);
+void set_image_padding(uint64_t value);
+void set_image_repeats(const ImageRepeats& repeats);
+void set_image_boundary(uint32_t boundary);
+
+// LoadData3DParamsV2: a rectangle of the matrix that has a row (m) for each place of a filter on the feature map.
+struct ImageWindow {
+    struct Filter {
+        uint32_t size;
+        uint32_t stride;
+        uint32_t dilation;
+    };
+
+    uint32_t channels;
+    uint32_t k_start;
+    uint32_t k_extent;
+    uint32_t m_start;
+    uint32_t m_extent;
+    Filter across;
+    Filter down;
+    bool transposes;
+    bool has_small_k;
+    bool uses_right_map;
+};
+
+void load_image(const CopyEnds& ends, const ImageWindow& window);
+
+// For a form that the 910B lacks, or that neither chip has.
+void require_grid_loads(const char* form);
+void refuse_load(const char* form);
+
+// Between the cores of one block. copy_elements, copy_bursts and load_as_nz also go from UB to L1.
+void copy_elements_to_ub(const CopyEnds& ends, uint32_t count, uint32_t sub_block);
+void copy_bursts_to_ub(const CopyEnds& ends, const Bursts& bursts, uint32_t sub_block);
+void load_bursts_as_nz(const CopyEnds& ends, const Bursts& bursts, const Matrices& matrices);
+
 // `ends.type` is the source's. A 16-bit one is widened to float.
 void load_bias(const CopyEnds& ends, ElementType destination_type, const Bursts& bursts);
 

@@ -48,11 +48,26 @@ void copy_counted_repeats(Core& core, const VectorArg& destination, const Vector
 
 }  // namespace
 
+uint64_t counted_bytes(Core& core, const CopyEnds& ends, uint32_t count) {
+    const uint64_t bits = uint64_t{count} * ends.element_bits;
+    const uint64_t bytes = bits / isa::kBlockBits * kBlockBytes;
+    if (bits % isa::kBlockBits != 0 && core.is_checked()) flag_rounding(core, ends, count, bytes);
+    return bytes;
+}
+
+isa::Transfer block_transfer(Core& core, const Bursts& bursts) {
+    expect_range(core, "DataCopy", "blockCount", bursts.count, 0, kMostBursts);
+    isa::Transfer transfer(uint64_t{bursts.length} * kBlockBytes);
+    if (bursts.count != 1) {
+        transfer.add({bursts.count, (bursts.length + bursts.destination_gap) * kBlockBytes,
+                      (bursts.length + bursts.source_gap) * kBlockBytes});
+    }
+    return transfer;
+}
+
 void copy_elements(const CopyEnds& ends, uint32_t count) {
     Core& core = current_core();
-    const uint64_t bits = uint64_t{count} * ends.element_bits;
-    isa::Transfer transfer(bits / isa::kBlockBits * kBlockBytes);
-    if (bits % isa::kBlockBits != 0 && core.is_checked()) flag_rounding(core, ends, count, transfer.run);
+    isa::Transfer transfer(counted_bytes(core, ends, count));
     if (is_table(ends.destination->memory)) return load_table(core, ends, transfer.run);
     copy_blocks(core, ends, transfer);
 }
@@ -60,12 +75,7 @@ void copy_elements(const CopyEnds& ends, uint32_t count) {
 void copy_bursts(const CopyEnds& ends, const Bursts& bursts) {
     Core& core = current_core();
     if (is_table(ends.destination->memory)) return load_table(core, ends, bursts);
-    expect_range(core, "DataCopy", "blockCount", bursts.count, 0, kMostBursts);
-    isa::Transfer transfer(uint64_t{bursts.length} * kBlockBytes);
-    if (bursts.count != 1) {
-        transfer.add({bursts.count, (bursts.length + bursts.destination_gap) * kBlockBytes,
-                      (bursts.length + bursts.source_gap) * kBlockBytes});
-    }
+    isa::Transfer transfer = block_transfer(core, bursts);
     copy_blocks(core, ends, transfer);
 }
 

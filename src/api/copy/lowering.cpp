@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/load/lowering.h"
 #include "ascrig/launch.h"
 #include "isa/footprints.h"
 
@@ -61,6 +62,7 @@ Pipe route_beyond_ub(Core& core, Op op, const CopyEnds& ends) {
     const Memory from = ends.source->memory;
     if (to == Memory::ub && from == Memory::ub) return Pipe::v;
     if (to == Memory::l1 && from == Memory::gm) return Pipe::mte2;
+    if (to == Memory::l1 && from == Memory::ub) return Pipe::mte3;
     if (to != Memory::gm || from != Memory::l1) stop_for_route(core, op, ends);
     require_feature(core, core.architecture().copies_l1_to_gm, "DataCopy from L1 to GM");
     return Pipe::mte3;
@@ -86,7 +88,7 @@ Operand& add_padding(Instruction& instruction, const char* name, const CopyEnds&
 void add_mode_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
     const Memory to = ends.destination->memory;
     const Memory from = ends.source->memory;
-    if (to == from || (to != Memory::ub && from != Memory::ub)) return;
+    if ((to != Memory::ub || from != Memory::gm) && (to != Memory::gm || from != Memory::ub)) return;
     const machine::CopyRegisters& modes = core.registers.copy;
     for (const machine::CopyRegisters::Loop& loop : to == Memory::ub ? modes.loops_in : modes.loops_out) {
         if (loop.count == 1) continue;
@@ -123,6 +125,8 @@ void issue_copy(Core& core, Instruction& instruction, isa::CopyDetails details) 
         } else if (destination.footprint.run >= kLeastStreamedRun) {
             details.bypasses_cache = core.allocation_bytes(destination.tensor) >= kLeastStreamedAllocation;
         }
+    } else if (destination.tensor.memory == Memory::l1) {
+        instruction.peer = owner_of_l1(core, destination.tensor, instruction.operands[1].tensor);
     }
     if (destination.footprint.layout == Layout::strided) {
         expect_distinct_runs(core, instruction, instruction.atomic != AtomicOp::none);

@@ -17,6 +17,10 @@ inline uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) 
 // Of one element, or of a pair of 4-bit ones.
 inline uint32_t element_bytes(const CopyEnds& ends) { return (ends.element_bits + 7) / 8; }
 
+// What a count of elements, and DataCopyParams, move.
+uint64_t counted_bytes(Core& core, const CopyEnds& ends, uint32_t count);
+isa::Transfer block_transfer(Core& core, const Bursts& bursts);
+
 Pipe route_beyond_ub(Core& core, Op op, const CopyEnds& ends);
 
 // The pipe that joins the two memories. It stops the core if none does, or if the chip lacks the type.

@@ -25,7 +25,7 @@ void check_bursts(Core& core, const CopyEnds& ends, const Bursts& bursts, bool c
                   "blockLen counts bytes: multiply the elements by sizeof(T)");
     }
     if (bursts.count <= 1) return;
-    const bool loads = ends.destination->memory == Memory::ub;
+    const bool loads = ends.source->memory == Memory::gm;
     require_range(core, kName, loads ? "srcStride" : "dstStride", loads ? bursts.source_gap : bursts.destination_gap,
                   has_modes && loads ? -int64_t{bursts.length} : 0, has_modes ? kLongestGmStride : UINT32_MAX);
     if (compact) return;
@@ -40,7 +40,7 @@ isa::Transfer padded_transfer(Core& core, const CopyEnds& ends, const Bursts& bu
         const auto in_ub = [&](int64_t gap) {
             return compact ? int64_t{bursts.length} : static_cast<int64_t>(ub_bytes) + gap * kBlockBytes;
         };
-        if (ends.destination->memory == Memory::ub) {
+        if (ends.source->memory == Memory::gm) {
             transfer.add({bursts.count, in_ub(bursts.destination_gap), bursts.length + bursts.source_gap});
         } else {
             transfer.add({bursts.count, bursts.length + bursts.destination_gap, in_ub(bursts.source_gap)});
@@ -64,7 +64,10 @@ void check_padding(Core& core, const CopyEnds& ends, const Padding& padding) {
 
 void load_padded(const CopyEnds& ends, const Bursts& bursts, const Padding& padding, bool compact) {
     Core& core = current_core();
-    Instruction instruction(Op::copy_pad, route_between_gm_and_ub(core, Op::copy_pad, ends));
+    const bool into_l1 = ends.destination->memory == Memory::l1;
+    require_feature(core, !into_l1 || core.architecture().has_copy_modes, "DataCopyPad from GM to L1");
+    Instruction instruction(
+        Op::copy_pad, into_l1 ? route(core, Op::copy_pad, ends) : route_between_gm_and_ub(core, Op::copy_pad, ends));
     check_bursts(core, ends, bursts, compact);
     const bool has_pads = !compact && (padding.left != 0 || padding.right != 0);
     if (has_pads || padding.has_value)

@@ -69,6 +69,11 @@ std::string dumped_name(ElementType type) {
     return name.ends_with("_t") ? name.substr(0, name.size() - 2) : name;
 }
 
+const char* dumped_name(Memory memory) {
+    if (memory == Memory::bias) return "BIAS";
+    return memory == Memory::fixpipe ? "FIXBUF" : name_of(memory);
+}
+
 // The device's dump waits for every pipe before it reads.
 const std::byte* read_settled(Core& core, const TensorRef& tensor, uint64_t bytes, const char* api_name) {
     core.finish(Pipe::all);
@@ -130,13 +135,17 @@ void dump_tensor(const char* api_name, const TensorRef& tensor, ElementType type
             core.flag(Rule::misprint, fmt::format("{}: the tensor does not start on a 32-byte boundary", api_name));
         }
     }
+    if (tensor.memory == Memory::l0a || tensor.memory == Memory::l0b) {
+        core.flag(Rule::misprint, fmt::format("{}: the device cannot print {}", api_name, name_of(tensor.memory)),
+                  "dump the matrix in L1");
+    }
     if (bytes > kMostDumpedBytes) {
         core.flag(Rule::misprint,
                   fmt::format("{}: {} bytes are more than the 30 KB that the device prints", api_name, bytes),
                   "dump the tensor in parts");
     }
     core.print(fmt::format("DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n", label, address,
-                           dumped_name(type), name_of(tensor.memory), count));
+                           dumped_name(type), dumped_name(tensor.memory), count));
     core.print(rank == 0 ? as_list(type, values, count) : in_shape(core, type, values, count, {shape, rank}));
 }
 

@@ -41,6 +41,7 @@ void load_matrices(Core& core, Op op, const CopyEnds& ends, const Matrices& matr
                            is_wide ? UINT32_MAX : UINT16_MAX, element);
 
     Instruction instruction(op, ends.source->memory == Memory::gm ? Pipe::mte2 : Pipe::mte3);
+    instruction.peer = owner_of_l1(core, *ends.destination, *ends.source);
     isa::add_axes(instruction.add("dst", *ends.destination, ends.type, Role::write, row_bytes).footprint,
                   {rows, columns, each});
     const uint64_t line_bytes = is_empty ? 0 : (by_rows ? matrices.columns : matrices.rows) * element;
@@ -62,7 +63,11 @@ void load_matrices(Core& core, Op op, const CopyEnds& ends, const Matrices& matr
 }  // namespace
 
 void load_rows_into_l1(Core& core, const CopyEnds& ends, const Matrices& matrices, bool small_c0) {
-    require_memory(core, kName, "src", *ends.source, Memory::gm);
+    if (ends.source->memory == Memory::ub) {
+        expect_range(core, "DataCopy from UB to L1", "ndNum", matrices.count, 1, 1);
+    } else {
+        require_memory(core, kName, "src", *ends.source, Memory::gm);
+    }
     load_matrices(core, Op::load_nd_as_nz, ends, matrices, small_c0);
 }
 

@@ -4,6 +4,7 @@
 #include "ascrig/float16.h"
 #include "exec/copy/strided.h"
 #include "exec/execute.h"
+#include "exec/load/image.h"
 #include "exec/load/kernels.h"
 #include "isa/loads.h"
 
@@ -132,6 +133,7 @@ void execute_load(const Instruction& instruction) {
             return load_as_nz(instruction);
         case Op::load_transposed:
         case Op::load_squares: return load_transposed(instruction);
+        case Op::load_image: return load_image(instruction);
         case Op::load_bias: return load_bias(instruction);
         case Op::load_sparse:
             move_runs(operands[0].footprint, operands[2].footprint);

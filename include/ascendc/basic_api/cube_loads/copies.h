@@ -5,6 +5,7 @@
 
 #include "ascrig/api/loads.h"
 #include "basic_api/data_copy/layouts.h"
+#include "basic_api/data_copy/padded.h"
 
 namespace AscendC {
 
@@ -61,6 +62,30 @@ template <class T, class U, std::enable_if_t<!std::is_same_v<T, U>, bool> = true
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& repeatParams) {
     ascrig::api::load_bias({&dst.ref(), &src.ref(), ascrig::kElementType<PrimT<U>>, ascrig::kElementBits<PrimT<U>>},
                            ascrig::kElementType<PrimT<T>>, detail::bursts(repeatParams));
+}
+
+template <class T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& dataCopyParams,
+                 const Nd2NzParams& nd2nzParams) {
+    ascrig::api::load_bursts_as_nz(detail::copy_ends(dst, src), detail::bursts(dataCopyParams),
+                                   detail::matrices(nd2nzParams));
+}
+
+template <class T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& dataCopyParams,
+                 const Nd2NzParams& nd2nzParams) {
+    ascrig::api::load_bursts_as_nz(detail::copy_ends(dst, src), detail::bursts(dataCopyParams),
+                                   detail::matrices(nd2nzParams));
+}
+
+template <class T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+    ascrig::api::copy_elements_to_ub(detail::copy_ends(dst, src), count, subBlockId);
+}
+
+template <class T, uint8_t subBlockId = 0>
+void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& repeatParams) {
+    ascrig::api::copy_bursts_to_ub(detail::copy_ends(dst, src), detail::bursts(repeatParams), subBlockId);
 }
 
 template <class T, class U = PrimT<T>>

@@ -85,6 +85,13 @@ struct Slices {
     ascrig::api::Slice axes[ascrig::api::kMaxSliceRank];
 };
 
+inline ascrig::api::Matrices matrices(const Nd2NzParams& params) {
+    return {params.ndNum,         params.nValue,
+            params.dValue,        params.srcNdMatrixStride,
+            params.srcDValue,     params.dstNzMatrixStride,
+            params.dstNzC0Stride, params.dstNzNStride};
+}
+
 }  // namespace detail
 
 template <class T>
@@ -97,11 +104,7 @@ void DataCopy(const detail::TensorBase<T>& dst, const detail::TensorBase<T>& src
 
 template <class T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const detail::TensorBase<T>& src, const Nd2NzParams& intriParams) {
-    ascrig::api::load_as_nz(
-        detail::copy_ends(dst, src),
-        {intriParams.ndNum, intriParams.nValue, intriParams.dValue, intriParams.srcNdMatrixStride,
-         intriParams.srcDValue, intriParams.dstNzMatrixStride, intriParams.dstNzC0Stride, intriParams.dstNzNStride},
-        enableSmallC0);
+    ascrig::api::load_as_nz(detail::copy_ends(dst, src), detail::matrices(intriParams), enableSmallC0);
 }
 
 template <class T>
