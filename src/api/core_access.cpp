@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <mutex>
+#include <string>
+#include <unordered_set>
 
 #include "api/contracts.h"
 #include "api/core_state.h"
@@ -94,6 +97,15 @@ void reset_core_state() {
     }
     core.registers = {};
     core.registers.conversion = conversion;
+}
+
+void expose_memories() { current_core().expose_memories(); }
+
+const void* intern(const void* bytes, size_t size) {
+    static auto* const kCopies = new std::unordered_set<std::string>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    return kCopies->emplace(static_cast<const char*>(bytes), size).first->data();
 }
 
 int64_t system_cycle() {

@@ -2,6 +2,11 @@
 
 namespace ascrig::api {
 
+CoreState& attach_state(machine::Core& core) {
+    core.attachment = std::make_unique<CoreState>(core);
+    return static_cast<CoreState&>(*core.attachment);
+}
+
 void CoreState::reset() {
     pipe = nullptr;
     cursors = {};

@@ -85,9 +85,10 @@ struct CoreState final : machine::CoreAttachment {
     int32_t loose_tag;  // the tag of a tensor that is in no queue
 };
 
+CoreState& attach_state(machine::Core& core);
+
 inline CoreState& state_of(machine::Core& core) {
-    if (!core.attachment) core.attachment = std::make_unique<CoreState>(core);
-    return static_cast<CoreState&>(*core.attachment);
+    return core.attachment ? static_cast<CoreState&>(*core.attachment) : attach_state(core);
 }
 
 // Reports events that are still set and mutexes that are still held.

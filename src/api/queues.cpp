@@ -19,7 +19,7 @@ bool is_current(CoreState& state, const Queue& queue) {
     return buffer.generation == queue.generation && buffer.state != State::unused;
 }
 
-[[noreturn]] void stop_for_no_buffers(Core& core, const char* api_name) {
+[[noreturn, gnu::noinline]] void stop_for_no_buffers(Core& core, const char* api_name) {
     core.stop(Rule::queue_misuse, fmt::format("{} is called on a queue that has no buffers", api_name),
               "call InitBuffer first, and again after the TPipe's Reset or Destroy");
 }
@@ -34,7 +34,18 @@ QueueBuffer* find_free(CoreState& state, const Queue& queue) {
     return nullptr;
 }
 
-[[noreturn]] void stop_for_foreign_tensor(Core& core, const char* api_name) {
+[[noreturn, gnu::noinline]] void stop_for_no_free_buffer(CoreState& state, const Queue& queue) {
+    state.core.stop({Rule::deadlock,
+                     "AllocTensor waits for ever: every buffer of the queue is in use",
+                     "call FreeTensor on each tensor once it has been used, or give the queue more buffers",
+                     {{state.core.site(), "waits"}, {numbered(state, queue.next_buffer).site, "the buffers"}}});
+}
+
+[[noreturn, gnu::noinline]] void stop_for_empty_queue(Core& core) {
+    core.stop(Rule::queue_misuse, "DeQue is called on an empty queue", "every DeQue needs an EnQue before it");
+}
+
+[[noreturn, gnu::noinline]] void stop_for_foreign_tensor(Core& core, const char* api_name) {
     core.stop(Rule::queue_misuse, fmt::format("{} is given a tensor that no queue's AllocTensor gave", api_name));
 }
 
@@ -43,30 +54,38 @@ QueueBuffer& buffer_of(CoreState& state, const TensorRef& tensor, const char* ap
     return numbered(state, tensor.buffer);
 }
 
-[[gnu::cold]] void flag_misuse(Core& core, const QueueBuffer& buffer, const char* message, const char* hint,
-                               report::Severity severity = report::Severity::error) {
+[[gnu::cold, gnu::noinline]] void flag_misuse(Core& core, const QueueBuffer& buffer, const char* message,
+                                              const char* hint, report::Severity severity = report::Severity::error) {
     if (!core.is_checked()) return;
     machine::Draft draft(Rule::queue_misuse, message, hint, {{core.site(), "here"}, {buffer.site, "the buffer"}});
     draft.severity = severity;
     core.add(std::move(draft));
 }
 
-void hand_over(CoreState& state, QueueBuffer& buffer, QueueBuffer::Handover& handover, PipePair pipes,
-               machine::SignalSlot slot, const void* caller) {
-    handover = {true, -1, pipes};
+// Only a finding depends on the ids that queues take, since their signals have slots of their own.
+[[gnu::always_inline]] inline int8_t take_event_id(CoreState& state, const QueueBuffer& buffer, PipePair pipes) {
     Core& core = state.core;
-    const bool uses_locks = core.architecture().has_mutex && core.identity().kind == CoreKind::vector;
-    if (!uses_locks) {
-        uint8_t& reserved = state.reserved_ids(pipes);
-        if (const int id = std::countr_one(reserved); id != machine::kEventIds) {
-            reserved |= 1U << id;
-            handover.event_id = static_cast<int8_t>(id);
-        } else {
-            flag_misuse(core, buffer, "the queues of one position have more than 8 buffers in use, and 8 event ids",
-                        "use fewer buffers, or call FreeAllEvent on a queue that is done");
-        }
+    if (!core.is_checked() || (core.architecture().has_mutex && core.identity().kind == CoreKind::vector)) return -1;
+    uint8_t& reserved = state.reserved_ids(pipes);
+    const int id = std::countr_one(reserved);
+    if (id == machine::kEventIds) {
+        flag_misuse(core, buffer, "the queues of one position have more than 8 buffers in use, and 8 event ids",
+                    "use fewer buffers, or call FreeAllEvent on a queue that is done");
+        return -1;
     }
-    core.signal(pipes.from, slot, caller);
+    reserved |= 1U << id;
+    return static_cast<int8_t>(id);
+}
+
+[[gnu::noinline]] void send(CoreState& state, QueueBuffer& buffer, QueueBuffer::Handover& handover, PipePair pipes,
+                            machine::SignalSlot slot, const void* caller) {
+    handover = {true, take_event_id(state, buffer, pipes), pipes};
+    state.core.signal(pipes.from, slot, caller);
+}
+
+[[gnu::always_inline]] inline void hand_over(CoreState& state, QueueBuffer& buffer, QueueBuffer::Handover& handover,
+                                             PipePair pipes, machine::SignalSlot slot, const void* caller) {
+    if (state.core.is_checked() || state.core.needs_signals()) send(state, buffer, handover, pipes, slot, caller);
 }
 
 void release_id(CoreState& state, QueueBuffer::Handover& handover) {
@@ -74,14 +93,15 @@ void release_id(CoreState& state, QueueBuffer::Handover& handover) {
     if (handover.event_id >= 0) state.reserved_ids(handover.pipes) &= ~(1U << handover.event_id);
 }
 
-void take_over(CoreState& state, QueueBuffer::Handover& handover, machine::SignalSlot slot) {
+[[gnu::always_inline]] inline void take_over(CoreState& state, QueueBuffer::Handover& handover,
+                                             machine::SignalSlot slot) {
     if (!handover.pending) return;
     release_id(state, handover);
     state.core.await(handover.pipes.to, slot);
 }
 
 // Takes a buffer out of the middle of its queue, after a misuse.
-void unqueue(CoreState& state, Queue& queue, QueueBuffer& buffer) {
+[[gnu::cold]] void unqueue(CoreState& state, Queue& queue, QueueBuffer& buffer) {
     uint16_t previous = 0;
     for (uint16_t* link = &queue.oldest_queued; *link != 0; link = &numbered(state, *link).next_queued) {
         if (*link == buffer.tensor.buffer) {
@@ -92,6 +112,7 @@ void unqueue(CoreState& state, Queue& queue, QueueBuffer& buffer) {
         }
         previous = *link;
     }
+    if (!buffer.filled.pending) return;
     release_id(state, buffer.filled);
     state.core.discard(machine::filled_slot(buffer.tensor.buffer - 1));
 }
@@ -106,18 +127,14 @@ TensorRef alloc_tensor(Queue& queue) {
     CoreState& state = state_of(current_core());
     if (!is_current(state, queue)) stop_for_no_buffers(state.core, "AllocTensor");
     QueueBuffer* buffer = find_free(state, queue);
-    if (buffer == nullptr) {
-        state.core.stop({Rule::deadlock,
-                         "AllocTensor waits for ever: every buffer of the queue is in use",
-                         "call FreeTensor on each tensor once it has been used, or give the queue more buffers",
-                         {{state.core.site(), "waits"}, {numbered(state, queue.next_buffer).site, "the buffers"}}});
-    }
+    if (buffer == nullptr) stop_for_no_free_buffer(state, queue);
+    TensorRef tensor = buffer->tensor;
     queue.next_buffer = buffer->next_in_ring;
     buffer->state = State::held;
-    buffer->tensor.lease = ++state.serial;
-    state.core.leases[buffer->tensor.buffer - 1] = {buffer->tensor.lease, nullptr};
-    await_free(state, *buffer);
-    return buffer->tensor;
+    tensor.lease = buffer->tensor.lease = ++state.serial;
+    state.core.leases[tensor.buffer - 1] = {tensor.lease, nullptr};
+    take_over(state, buffer->freed, machine::freed_slot(tensor.buffer - 1));
+    return tensor;
 }
 
 bool enqueue(Queue& queue, const TensorRef& tensor, PipePair pipes) {
@@ -148,8 +165,7 @@ bool enqueue(Queue& queue, const TensorRef& tensor, PipePair pipes) {
 TensorRef dequeue(Queue& queue) {
     CoreState& state = state_of(current_core());
     if (queue.queued == 0 || queue.oldest_queued == 0 || queue.oldest_queued > state.buffers_used) {
-        state.core.stop(Rule::queue_misuse, "DeQue is called on an empty queue",
-                        "every DeQue needs an EnQue before it");
+        stop_for_empty_queue(state.core);
     }
     QueueBuffer& buffer = numbered(state, queue.oldest_queued);
     queue.oldest_queued = buffer.next_queued;

@@ -25,6 +25,7 @@ struct Access {
     std::span<const Strip> strips;  // never empty
     Range hull;
     AccessKind kind;
+    uint8_t index;              // of the operand
     AllocationLog* allocation;  // null outside GM, and for the program's own constants
 };
 

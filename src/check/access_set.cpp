@@ -53,7 +53,7 @@ void AccessSet::absorb(AccessSet& later) {
             const bool extends = series.pattern.repeats == 1 && series.first_tick >= last_tick_;
             if (extends) return add(series.pattern.strip, series.first_tick);
             hull_.include(series.pattern.hull());
-            last_tick_ = std::max(last_tick_, series.last_tick());
+            tick_before_newest_ = last_tick_ = std::max(last_tick_, series.last_tick());
             start(series);
         });
     }

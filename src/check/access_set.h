@@ -23,8 +23,10 @@ public:
     };
 
     // Ticks never fall.
-    void add(const Strip& strip, Tick tick) {
-        hull_.include(strip.hull());
+    [[gnu::always_inline]] void add(const Strip& strip, Tick tick) {
+        newest_ = strip.hull();
+        hull_.include(newest_);
+        tick_before_newest_ = last_tick_;
         last_tick_ = tick;
         Pattern& open = open_.pattern;
         if (open.repeats != 0 && strip.has_shape_of(open.strip)) {
@@ -48,6 +50,10 @@ public:
     // Takes over a set whose ticks are all later.
     void absorb(AccessSet& later);
 
+    // False only if first_after would find nothing in `range`. Mostly only the newest access is still under way.
+    bool may_have_after(Tick known, Range range) const {
+        return last_tick_ > known && (tick_before_newest_ > known ? hull_ : newest_).overlaps(range);
+    }
     // The lowest byte of the query whose latest access has a tick above `known`, or kNowhere.
     Address first_after(Tick known, const Strip& query);
     Address first_after(Tick known, const Pattern& query);
@@ -62,6 +68,7 @@ public:
         if (open_.pattern.repeats != 0) visit(open_);
     }
 
+    size_t series_count() const { return intervals_.size() + backlog_.size() + recent_count_ + 1; }
     Range hull() const { return hull_; }
     Tick last_tick() const { return last_tick_; }
     bool empty() const { return last_tick_ == 0; }
@@ -82,6 +89,8 @@ private:
 
     Range hull_;
     Tick last_tick_ = 0;
+    Range newest_;
+    Tick tick_before_newest_ = 0;
     Series open_{{{}, 0}, 0, 0};  // it has no repeats while there is none
     unsigned recent_count_ = 0;
     std::array<Series, 4> recent_;  // oldest first; a series that comes again replaces itself here

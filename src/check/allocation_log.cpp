@@ -12,6 +12,8 @@ constexpr size_t kChunkRecords = 64;
 constexpr size_t kMostTasksKept = 64;
 // Past this a launch has been shown to race often enough, and more pairs of cores would only cost time.
 constexpr size_t kMostConflicts = 200000;
+// Above this many pairs of series, one walk over the bytes is cheaper than comparing them all.
+constexpr size_t kMostPairsCompared = 1024;
 
 bool kinds_conflict(AccessKind first, AccessKind second) {
     if (first > second) std::swap(first, second);
@@ -19,7 +21,29 @@ bool kinds_conflict(AccessKind first, AccessKind second) {
     return first != second || (first != AccessKind::read && first != AccessKind::atomic);
 }
 
-bool defines_bytes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic; }
+bool changes_bytes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic; }
+
+// Calls visit(range) with offsets from `base`, until it returns true.
+template <class Visit>
+bool any_run(const Pattern& pattern, Address base, Visit&& visit) {
+    const Pattern simple = pattern.simplified();
+    for (int64_t repeat = 0; repeat < simple.repeats; ++repeat) {
+        const Strip strip = simple.at(repeat).moved(-base);
+        for (Address begin = strip.begin, left = strip.count; left > 0; --left, begin += strip.stride) {
+            if (visit(Range{begin, begin + strip.run})) return true;
+        }
+    }
+    return false;
+}
+
+void add_runs(ByteSet& set, const AccessSet& accesses, Address base) {
+    accesses.for_each_series([&](const AccessSet::Series& series) {
+        any_run(series.pattern, base, [&](Range run) {
+            set.add(run);
+            return false;
+        });
+    });
+}
 
 }  // namespace
 
@@ -42,7 +66,8 @@ void AllocationLog::Shelf::for_each_near(Range range, Visit&& visit) {
     }
 }
 
-void AllocationLog::Shelf::add(const Accessor& accessor, AccessSet& accesses) {
+void AllocationLog::Shelf::add(const Accessor& accessor, AccessSet& accesses, Address base) {
+    if (covered) add_runs(*covered, accesses, base);
     const auto [entry, is_new] =
         index.try_emplace({accessor.core, accessor.site, accessor.kind, accessor.track}, records.size());
     if (is_new) records.push_back(std::make_unique<Record>(Record{accessor, {}}));
@@ -53,19 +78,36 @@ void AllocationLog::Shelf::add(const Accessor& accessor, AccessSet& accesses) {
 }
 
 void AllocationLog::compare(const Accessor& accessor, const Horizon& known, const AccessSet& accesses, Shelf& shelf) {
+    std::vector<std::pair<Record*, Tick>> rivals;
+    size_t their_series = 0;
     shelf.for_each_near(accesses.hull(), [&](Record& record) {
         const Accessor& other = record.accessor;
         if (other.core == accessor.core || !kinds_conflict(accessor.kind, other.kind)) return;
         const Tick seen = known.of(other.core)[other.track];
         if (record.accesses.last_tick() <= seen) return;
-        std::vector<Conflict>& found = conflicts_[other.core.launch == accessor.core.launch ? other.core.launch : 0];
-        if (found.size() >= kMostConflicts) return;
-        Address lowest = kNowhere;
-        accesses.for_each_series([&](const AccessSet::Series& series) {
-            lowest = std::min(lowest, record.accesses.first_after(seen, series.pattern));
-        });
-        if (lowest != kNowhere) found.push_back({other, accessor, lowest});
+        rivals.emplace_back(&record, seen);
+        their_series += record.accesses.series_count();
     });
+    if (rivals.empty()) return;
+    const bool filters = their_series * accesses.series_count() > kMostPairsCompared;
+    if (filters && !shelf.covered) {
+        shelf.covered.emplace();
+        for (const auto& record : shelf.records) add_runs(*shelf.covered, record->accesses, range_.begin);
+    }
+    std::vector<Pattern> suspects;
+    accesses.for_each_series([&](const AccessSet::Series& series) {
+        if (!filters ||
+            any_run(series.pattern, range_.begin, [&](Range run) { return shelf.covered->overlaps(run); })) {
+            suspects.push_back(series.pattern);
+        }
+    });
+    for (const auto& [record, seen] : rivals) {
+        const uint64_t launch = record->accessor.core.launch == accessor.core.launch ? accessor.core.launch : 0;
+        if (suspects.empty() || conflicts_[launch].size() >= kMostConflicts) return;
+        Address lowest = kNowhere;
+        for (const Pattern& pattern : suspects) lowest = std::min(lowest, record->accesses.first_after(seen, pattern));
+        if (lowest != kNowhere) conflicts_[launch].push_back({record->accessor, accessor, lowest});
+    }
 }
 
 void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& order, const Horizon& known,
@@ -79,13 +121,15 @@ void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& 
             if (accessor.kind != AccessKind::read) compare(accessor, known, accesses, task->readers);
         }
     }
-    if (defines_bytes(accessor.kind) && !is_all_written()) {
-        accesses.for_each_series([&](const AccessSet::Series& series) { add_written(series.pattern.simplified()); });
+    if (accessor.kind == AccessKind::write && !is_all_written()) {
+        add_runs(written_, accesses, range_.begin);
+        note_written();
     }
     std::deque<TaskRecords>& tasks = streams_[order.stream];
     if (tasks.empty() || tasks.back().serial != order.serial) tasks.push_back({order.serial, {}, {}});
     if (tasks.size() > kMostTasksKept) tasks.pop_front();
-    (accessor.kind == AccessKind::read ? tasks.back().readers : tasks.back().writers).add(accessor, accesses);
+    (accessor.kind == AccessKind::read ? tasks.back().readers : tasks.back().writers)
+        .add(accessor, accesses, range_.begin);
 }
 
 std::optional<Accessor> AllocationLog::find_write_between(const CoreId& reader, const Horizon& before,
@@ -96,7 +140,7 @@ std::optional<Accessor> AllocationLog::find_write_between(const CoreId& reader, 
     for (auto& [stream, tasks] : streams_) {
         tasks.back().writers.for_each_near(range, [&](Record& record) {
             const Accessor& writer = record.accessor;
-            if (writer.core == reader || !defines_bytes(writer.kind) || (found && found->core < writer.core)) return;
+            if (writer.core == reader || !changes_bytes(writer.kind) || (found && found->core < writer.core)) return;
             if (record.accesses.first_after(before.of(writer.core)[writer.track], strip) != kNowhere &&
                 record.accesses.first_after(now.of(writer.core)[writer.track], strip) == kNowhere) {
                 found = writer;
@@ -129,19 +173,24 @@ void AllocationLog::forget_accesses() {
     flags.clear();
 }
 
-void AllocationLog::add_written(const Pattern& pattern) {
-    for (int64_t repeat = 0; repeat < pattern.repeats; ++repeat) {
-        const Strip strip = pattern.at(repeat).moved(-range_.begin);
-        for (int64_t index = 0; index < strip.count; ++index) {
-            written_.add({strip.begin + index * strip.stride, strip.begin + index * strip.stride + strip.run});
-        }
-    }
+void AllocationLog::note_written() {
     if (written_.size() == range_.end - range_.begin) all_written_ = true;
 }
 
 void AllocationLog::mark_written(Range range) {
     const std::lock_guard lock(mutex_);
-    add_written({Strip::of(range)});
+    written_.add({range.begin - range_.begin, range.end - range_.begin});
+    note_written();
+}
+
+void AllocationLog::mark_accumulated(Range range) {
+    const std::lock_guard lock(mutex_);
+    accumulated_.add({range.begin - range_.begin, range.end - range_.begin});
+}
+
+bool AllocationLog::is_accumulated(Address address) {
+    const std::lock_guard lock(mutex_);
+    return accumulated_.contains(address - range_.begin);
 }
 
 std::vector<Range> AllocationLog::unwritten_parts(Range range) {

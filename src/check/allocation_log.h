@@ -65,6 +65,9 @@ public:
     // The stretches of `range` that no published access has written.
     std::vector<Range> unwritten_parts(Range range);
     void mark_written(Range range);
+    // An atomic leaves unwritten bytes so, though they are no longer zeros.
+    void mark_accumulated(Range range);
+    bool is_accumulated(Address address);
 
     FlagWords flags;
 
@@ -79,9 +82,12 @@ private:
         std::vector<Range> chunk_hulls;
         std::map<std::tuple<CoreId, SiteId, AccessKind, uint8_t>, size_t> index;
 
+        // Every byte of every record, once records have been found to interleave.
+        std::optional<ByteSet> covered;
+
         template <class Visit>
         void for_each_near(Range range, Visit&& visit);
-        void add(const Accessor& accessor, AccessSet& accesses);
+        void add(const Accessor& accessor, AccessSet& accesses, Address base);
     };
     struct TaskRecords {
         uint64_t serial;
@@ -90,7 +96,7 @@ private:
     };
 
     void compare(const Accessor& accessor, const Horizon& known, const AccessSet& accesses, Shelf& shelf);
-    void add_written(const Pattern& pattern);
+    void note_written();
 
     const Range range_;
     const std::string description_;
@@ -100,6 +106,7 @@ private:
     std::map<uint64_t, std::deque<TaskRecords>> streams_;
     std::map<uint64_t, std::vector<Conflict>> conflicts_;
     ByteSet written_;
+    ByteSet accumulated_;
     std::atomic<bool> all_written_{false};
 };
 

@@ -13,26 +13,31 @@ bool is_all_zeros(Range range) {
 
 void ByteSet::add(Range range) {
     for (int64_t number = range.begin / kPageBytes; number * kPageBytes < range.end; ++number) {
-        if (number >= std::ssize(full_)) full_.resize((range.end - 1) / kPageBytes + 1);
+        if (number >= std::ssize(full_)) {
+            full_.resize((range.end - 1) / kPageBytes + 1);
+            partial_.resize(full_.size());
+        }
         if (full_[number]) continue;
         const int64_t begin = std::max<int64_t>(range.begin - number * kPageBytes, 0);
         const int64_t end = std::min(range.end - number * kPageBytes, kPageBytes);
-        if (end - begin == kPageBytes && !partial_.contains(number)) {
+        if (end - begin == kPageBytes && !partial_[number]) {
             size_ += kPageBytes;
             full_[number] = true;
             continue;
         }
-        Page& page = partial_[number];
+        if (!partial_[number]) partial_[number] = std::make_unique<Page>();
+        Page& page = *partial_[number];
         any_word(begin, end, [&](uint64_t word, uint64_t mask) {
             const uint64_t fresh = mask & ~page.words[word];
-            const int added = fresh == ~uint64_t{0} ? 64 : std::popcount(fresh);
+            const int added =
+                fresh == mask ? 64 - std::countl_zero(mask) - std::countr_zero(mask) : std::popcount(fresh);
             page.words[word] |= mask;
             page.size += added;
             size_ += added;
             return false;
         });
         full_[number] = page.size == kPageBytes;
-        if (full_[number]) partial_.erase(number);
+        if (full_[number]) partial_[number].reset();
     }
 }
 
@@ -41,11 +46,11 @@ Address ByteSet::find(Range range, bool present) const {
         const Address start = number * kPageBytes;
         const int64_t begin = std::max<int64_t>(range.begin - start, 0);
         const int64_t end = std::min(range.end - start, kPageBytes);
-        const bool is_full = number < std::ssize(full_) && full_[number];
-        const auto page = is_full ? partial_.end() : partial_.find(number);
-        if (page == partial_.end()) {
-            if (is_full == present) return start + begin;
-        } else if (const int64_t bit = find_bit(page->second.words.data(), begin, end, present); bit != end) {
+        const bool is_known = number < std::ssize(full_);
+        const Page* page = is_known ? partial_[number].get() : nullptr;
+        if (page == nullptr) {
+            if ((is_known && full_[number]) == present) return start + begin;
+        } else if (const int64_t bit = find_bit(page->words.data(), begin, end, present); bit != end) {
             return start + bit;
         }
     }

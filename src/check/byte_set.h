@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "check/strips.h"
@@ -20,6 +19,7 @@ public:
     // The first stretch of `range` that is not in the set; it begins at kNowhere if there is none.
     Range first_gap(Range range) const;
     bool contains(Address offset) const { return first_gap({offset, offset + 1}).begin == kNowhere; }
+    bool overlaps(Range range) const { return find(range, true) < range.end; }
     int64_t size() const { return size_; }
 
 private:
@@ -33,7 +33,7 @@ private:
     Address find(Range range, bool present) const;
 
     std::vector<bool> full_;
-    std::unordered_map<int64_t, Page> partial_;
+    std::vector<std::unique_ptr<Page>> partial_;
     int64_t size_ = 0;
 };
 

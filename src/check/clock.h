@@ -22,6 +22,7 @@ using Ticks = std::array<Tick, kPipeCount + 1>;
 constexpr unsigned track_of(Pipe pipe) { return static_cast<unsigned>(pipe); }
 
 inline void advance(Ticks& ticks, const Ticks& other) {
+#pragma GCC unroll 8
     for (unsigned track = 0; track < ticks.size(); ++track) ticks[track] = std::max(ticks[track], other[track]);
 }
 

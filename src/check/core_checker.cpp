@@ -49,15 +49,12 @@ public:
         order_.begin_step(instruction.pipe);
         collect_accesses(instruction);
         for (const Access& access : accesses_) {
-            if (access.operand->tensor.memory == Memory::results) continue;
             if (!was_deferred) tensor_rules_.check_lease(instruction, *access.operand);
             tensor_rules_.check_extent(instruction, access);
-            pipe_races_.check(instruction, access);
         }
         unwritten_.executing(instruction, accesses_);
-        const Tick tick = order_.next_tick(instruction.pipe);
+        const Tick tick = pipe_races_.check_and_record(instruction, accesses_);
         for (const Access& access : accesses_) {
-            if (access.operand->tensor.memory != Memory::results) pipe_races_.record(instruction, access, tick);
             if (access.allocation != nullptr) access_gm(instruction, access, tick);
         }
         if (instruction.op == Op::scalar_load && instruction.operands[0].tensor.memory != Memory::gm) {
@@ -127,7 +124,7 @@ public:
     }
 
 private:
-    void begin_sync(Pipe pipe) {
+    [[gnu::always_inline]] void begin_sync(Pipe pipe) {
         resumed_ = false;
         polling_.settle_raw_poll(nullptr);
         order_.begin_step(pipe);
@@ -138,6 +135,10 @@ private:
         for (AllocationLog* log : logs_) {
             if (origin >= log->range().begin && origin < log->range().end) return log;
         }
+        return find_log(tensor);
+    }
+
+    [[gnu::noinline]] AllocationLog* find_log(const TensorRef& tensor) {
         const machine::Allocation* allocation = core_.allocation_of(tensor);
         if (allocation == nullptr) return nullptr;
         AllocationLog* log = &shared_.log_of(*allocation, order_.core().launch);
@@ -145,22 +146,39 @@ private:
         return log;
     }
 
-    void collect_accesses(const Instruction& instruction) {
-        size_t count = 0;
-        for (const Operand& operand : instruction) {
-            std::vector<Strip>& strips = strips_[count];
-            strips.clear();
-            append_strips(operand, instruction.lanes, strips);
-            if (strips.empty()) {
-                tensor_rules_.check_empty(instruction, operand);
+    [[gnu::always_inline]] void collect_accesses(const Instruction& instruction) {
+        Access* access = access_storage_.data();
+        for (uint8_t index = 0; index < instruction.operand_count; ++index) {
+            const Operand& operand = instruction.operands[index];
+            const Footprint& footprint = operand.footprint;
+            if (footprint.layout == Layout::contiguous && footprint.run != 0) {
+                Strip& strip = single_strips_[index];
+                strip.begin = address_of(footprint.base);
+                strip.run = static_cast<int64_t>(footprint.run);
+                access->strips = {&strip, 1};
+                access->hull = {strip.begin, strip.begin + strip.run};
+            } else if (!collect_strips(instruction, index, *access)) {
                 continue;
             }
-            Range hull = strips.front().hull();
-            for (size_t index = 1; index < strips.size(); ++index) hull.include(strips[index].hull());
-            AllocationLog* log = operand.tensor.memory == Memory::gm ? log_of(operand.tensor) : nullptr;
-            access_storage_[count++] = {&operand, strips, hull, kind_of(operand), log};
+            access->operand = &operand;
+            access->kind = kind_of(operand);
+            access->index = index;
+            access->allocation = operand.tensor.memory == Memory::gm ? log_of(operand.tensor) : nullptr;
+            ++access;
         }
-        accesses_ = {access_storage_.data(), count};
+        accesses_ = {access_storage_.data(), access};
+    }
+
+    // False if the operand has no bytes.
+    [[gnu::noinline]] bool collect_strips(const Instruction& instruction, uint8_t index, Access& access) {
+        std::vector<Strip>& strips = strips_[index];
+        strips.clear();
+        append_strips(instruction.operands[index], instruction.lanes, strips);
+        if (strips.empty()) tensor_rules_.check_empty(instruction, instruction.operands[index]);
+        access.strips = strips;
+        access.hull = {};
+        for (const Strip& strip : strips) access.hull.include(strip.hull());
+        return !strips.empty();
     }
 
     void access_gm(const Instruction& instruction, const Access& access, Tick tick) {
@@ -175,13 +193,15 @@ private:
         gm_trails_.record({instruction.site, instruction.op, pipe, access.kind, track, access.allocation},
                           access.strips, ends_at_once ? order_.step_progress(pipe) : tick,
                           access.kind == AccessKind::write ? fingerprint_of(accesses_, instruction) : 0);
-        if (access.kind != AccessKind::read) polling_.write(instruction, access, tick);
+        if (access.kind != AccessKind::read) polling_.write(instruction, accesses_, tick);
     }
 
-    void flush(const Instruction& instruction) {
+    [[gnu::noinline]] void flush(const Instruction& instruction) {
         const TensorRef& tensor = instruction.operands[0].tensor;
         const Range line = line_of(address_of(tensor.address));
         const Tick tick = order_.next_tick(Pipe::s);
+        accesses_ = {};
+        polling_.note_flush();
         bool is_through_api = scalar_cache_.flush(line, tick);
         if (instruction.op == Op::flush_cache) is_through_api |= scalar_cache_.flush_all(tick);
         AllocationLog* log = tensor.memory == Memory::gm && !is_through_api ? log_of(tensor) : nullptr;
@@ -202,6 +222,7 @@ private:
     std::vector<AllocationLog*> logs_;
 
     // Of the instruction in hand.
+    std::array<Strip, Instruction::kMaxOperands> single_strips_{};
     std::array<std::vector<Strip>, Instruction::kMaxOperands> strips_;
     std::array<Access, Instruction::kMaxOperands> access_storage_{};
     std::span<const Access> accesses_;

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kMostWritesKept = 256;
 
 // A store hides all writes before it. An atomic does not: a counter is made of them all.
-const FlagWords::Write* oldest_unordered(const std::deque<FlagWords::Write>& writes, Party reader,
+const FlagWords::Write* oldest_unordered(const std::vector<FlagWords::Write>& writes, Party reader,
                                          const Horizon& known) {
     const FlagWords::Write* oldest = nullptr;
     for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
@@ -47,7 +47,7 @@ void FlagWords::add_write(Party writer, Range range, Write write, const Horizon&
     auto [word, last] = words_.equal_range(range.begin);
     while (word != last && word->second.end != range.end) ++word;
     if (word == last) word = words_.emplace(range.begin, Word{range.end, {}, {}});
-    std::deque<Write>& writes = word->second.writes;
+    std::vector<Write>& writes = word->second.writes;
     if (word->second.published.is_before(writer)) writes.clear();
     if (writes.size() == kMostWritesKept) writes.erase(writes.begin() + 1);
     const auto* bytes = reinterpret_cast<const std::byte*>(range.begin);

@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -79,7 +78,7 @@ private:
     struct Word {
         Address end;
         Published published;
-        std::deque<Write> writes;
+        std::vector<Write> writes;
     };
     struct Line {
         Published published;

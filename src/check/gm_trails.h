@@ -26,8 +26,9 @@ public:
 
     GmTrails(const machine::LaunchInfo& launch, const PipeOrder& order) : launch_(launch), order_(order) {}
 
-    void record(const Source& source, std::span<const Strip> strips, Tick tick, uint64_t fingerprint = 0) {
-        Table::Entry& entry = table_.find(source, [](Table::Entry& /*added*/) {});
+    [[gnu::always_inline]] void record(const Source& source, std::span<const Strip> strips, Tick tick,
+                                       uint64_t fingerprint = 0) {
+        Table::Entry& entry = table_.find(source);
         Trail& trail = entry.value;
         const Horizon& known = order_.known(source.pipe).others;
         if (!trail.known.is_same(known)) {
@@ -59,7 +60,7 @@ private:
     };
     using Table = SiteTable<Source, Trail>;
 
-    void publish(Table::Entry& entry) {
+    [[gnu::noinline]] void publish(Table::Entry& entry) {
         const Source& source = entry.key;
         if (entry.value.accesses.empty()) return;
         source.allocation->publish(

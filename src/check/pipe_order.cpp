@@ -16,6 +16,16 @@ void PipeOrder::resume(Pipe pipe) {
     queue.pop_front();
 }
 
+void PipeOrder::catch_up(Pipe pipe) {
+    scalar_version_seen_[track_of(pipe)] = scalar_version_;
+    known_[track_of(pipe)].join(known(Pipe::s));
+}
+
+uint16_t PipeOrder::add_tokens() {
+    tokens_.resize(tokens_.size() + 2);
+    return static_cast<uint16_t>(tokens_.size());
+}
+
 Tick PipeOrder::step_progress(Pipe pipe) {
     if (pipe == Pipe::s) ++scalar_version_;
     return known_[track_of(pipe)].own[kProgressTrack] = ++ticks_[kProgressTrack];

@@ -24,10 +24,7 @@ public:
     // Comes before every event of a pipe: what the scalar program had waited for when it issued that, holds for it.
     void begin_step(Pipe pipe) {
         if (resuming_) return resume(pipe);
-        uint64_t& seen = scalar_version_seen_[track_of(pipe)];
-        if (seen == scalar_version_) return;
-        seen = scalar_version_;
-        known_[track_of(pipe)].join(known_[track_of(Pipe::s)]);
+        if (scalar_version_seen_[track_of(pipe)] != scalar_version_) catch_up(pipe);
     }
     void defer(Pipe pipe);
     void expect_resumed() { resuming_ = true; }
@@ -74,14 +71,13 @@ private:
         if (pipe == Pipe::s) ++scalar_version_;
     }
     void resume(Pipe pipe);
+    void catch_up(Pipe pipe);
+    uint16_t add_tokens();
 
     // Two for each slot in use: a stalled wait may be overtaken by the slot's next signal.
     Token& token_of(machine::Signal signal) {
         uint16_t& end = token_ends_[signal.slot];
-        if (end == 0) {
-            tokens_.resize(tokens_.size() + 2);
-            end = static_cast<uint16_t>(tokens_.size());
-        }
+        if (end == 0) end = add_tokens();
         return tokens_[end - 1 - signal.ticket % 2];
     }
 

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
+#include "check/allocation_log.h"
 #include "machine/sites.h"
 
 namespace ascrig::check {
@@ -12,8 +11,6 @@ namespace {
 using machine::Draft;
 using report::Rule;
 using report::Severity;
-
-constexpr uint32_t bit_of(Pipe pipe) { return 1U << track_of(pipe); }
 
 const char* name_of_signal(machine::SignalSlot slot) {
     if (slot >= machine::kFirstBufferSlot) return (slot - machine::kFirstBufferSlot) % 2 == 0 ? "EnQue" : "FreeTensor";
@@ -36,73 +33,91 @@ PipeRaces::PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placem
     : core_(core),
       order_(order),
       placements_(placements),
-      auto_sync_(core.kernel().auto_sync && core.identity().kind == CoreKind::vector),
-      ordered_pipes_(bit_of(Pipe::s) | (auto_sync_ || core.architecture().orders_vector_pipe ? bit_of(Pipe::v) : 0)) {}
+      auto_sync_(core.kernel().auto_sync && core.identity().kind == CoreKind::vector) {}
 
-void PipeRaces::check(const Instruction& instruction, const Access& access) {
-    const Ticks& known = order_.known(instruction.pipe).own;
-    for (uint32_t pipes = used_pipes_ & ~(ordered_pipes_ & bit_of(instruction.pipe)); pipes != 0; pipes &= pipes - 1) {
-        const unsigned track = std::countr_zero(pipes);
-        const auto pipe = static_cast<Pipe>(track);
-        if (known[track] >= order_.last_tick(pipe)) continue;
-        check_trails(instruction, access, pipe, writers_[track]);
-        if (access.kind != AccessKind::read) check_trails(instruction, access, pipe, readers_[track]);
-    }
+bool PipeRaces::can_race(const Trail& first, const Trail& second) const {
+    if (first.kind == second.kind && first.kind != AccessKind::write) return false;
+    const bool orders_itself =
+        first.pipe == Pipe::s || (first.pipe == Pipe::v && (auto_sync_ || core_.architecture().orders_vector_pipe));
+    return first.pipe != second.pipe || !orders_itself;
 }
 
-inline void PipeRaces::check_trails(const Instruction& instruction, const Access& access, Pipe earlier_pipe,
-                                    std::span<Table::Entry* const> trails) {
-    const Tick& known = order_.known(instruction.pipe).own[track_of(earlier_pipe)];
-    for (Table::Entry* trail : trails) {
-        AccessSet& earlier = trail->value;
-        if (earlier.last_tick() <= known || !earlier.hull().overlaps(access.hull)) continue;
-        if (access.kind == AccessKind::atomic && trail->key.kind == AccessKind::atomic) continue;
-        for (const Strip& strip : access.strips) {
-            const Address address = earlier.first_after(known, strip);
-            if (address == kNowhere) continue;
-            if (is_synced_by_compiler(instruction, trail->key)) {
-                order_.insert_sync(earlier_pipe, instruction.pipe);
-            } else {
-                flag(instruction, access, trail->key, address);
-            }
-            break;
+[[gnu::noinline]] PipeRaces::Trail& PipeRaces::extend(Trail* trail, const Instruction& instruction,
+                                                      const Access& access) {
+    if (trail == nullptr || trail->kind != access.kind) {
+        trail = &trails_.emplace_back(Trail{instruction.site,
+                                            instruction.op,
+                                            instruction.pipe,
+                                            access.kind,
+                                            is_scalar_atomic(instruction),
+                                            {},
+                                            {},
+                                            {}});
+    }
+    const Range before = trail->reach;
+    const TensorRef& tensor = access.operand->tensor;
+    trail->reach.include(access.hull);
+    if (access.allocation != nullptr) trail->reach.include(access.allocation->range());
+    if (tensor.memory < Memory::gm && tensor.bytes > 0)
+        trail->reach.include({address_of(tensor.origin), address_of(tensor.address) + tensor.bytes});
+    for (Trail& other : trails_) {
+        const bool were_rivals = before.overlaps(&other == trail ? before : other.reach);
+        if (were_rivals || !trail->reach.overlaps(other.reach) || !can_race(*trail, other)) continue;
+        trail->rivals.push_back(&other);
+        if (&other != trail) other.rivals.push_back(trail);
+    }
+    return *trail;
+}
+
+Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const Access> accesses) {
+    Trails& trails = calls_.find({instruction.site, instruction.op, instruction.pipe, instruction.operand_count}).value;
+    const Ticks& known = order_.known(instruction.pipe).own;
+    for (const Access& access : accesses) {
+        // Reductions write the result registers whether or not the kernel wants them.
+        if (access.operand->tensor.memory == Memory::results) continue;
+        Trail*& trail = trails[access.index];
+        if (trail == nullptr || trail->kind != access.kind || access.hull.begin < trail->reach.begin ||
+            access.hull.end > trail->reach.end) {
+            trail = &extend(trail, instruction, access);
+        }
+        for (Trail* rival : trail->rivals) {
+            if (rival->accesses.may_have_after(known[track_of(rival->pipe)], access.hull))
+                compare(instruction, access, *rival);
         }
     }
+    const Tick tick = order_.next_tick(instruction.pipe);
+    for (const Access& access : accesses) {
+        if (access.operand->tensor.memory == Memory::results) continue;
+        for (const Strip& strip : access.strips) trails[access.index]->accesses.add(strip, tick);
+    }
+    return tick;
 }
 
-void PipeRaces::record(const Instruction& instruction, const Access& access, Tick tick) {
-    const Source source{instruction.site,
-                        instruction.op,
-                        instruction.pipe,
-                        access.kind,
-                        static_cast<uint8_t>(access.operand - instruction.operands),
-                        is_scalar_atomic(instruction)};
-    AccessSet& accesses =
-        table_
-            .find(source,
-                  [&](Table::Entry& entry) {
-                      (access.kind == AccessKind::read ? readers_ : writers_)[track_of(source.pipe)].push_back(&entry);
-                      used_pipes_ |= bit_of(source.pipe);
-                  })
-            .value;
-    for (const Strip& strip : access.strips) accesses.add(strip, tick);
+[[gnu::noinline]] void PipeRaces::compare(const Instruction& instruction, const Access& access, Trail& earlier) {
+    const Tick known = order_.known(instruction.pipe).own[track_of(earlier.pipe)];
+    for (const Strip& strip : access.strips) {
+        const Address address = earlier.accesses.first_after(known, strip);
+        if (address == kNowhere) continue;
+        const bool is_synced_by_compiler = auto_sync_ && (earlier.pipe == Pipe::s || instruction.pipe == Pipe::s) &&
+                                           !earlier.is_scalar_atomic && !is_scalar_atomic(instruction);
+        if (is_synced_by_compiler) return order_.insert_sync(earlier.pipe, instruction.pipe);
+        return flag(instruction, access, earlier, address);
+    }
 }
 
 bool PipeRaces::has_stored(Range range) {
-    return std::ranges::any_of(writers_, [&](const std::vector<Table::Entry*>& trails) {
-        return std::ranges::any_of(trails, [&](Table::Entry* trail) {
-            return trail->key.kind == AccessKind::write &&
-                   trail->value.first_after(0, Pattern{Strip::of(range)}) != kNowhere;
-        });
+    return std::ranges::any_of(trails_, [&](Trail& trail) {
+        return trail.kind == AccessKind::write && trail.accesses.first_after(0, Pattern{Strip::of(range)}) != kNowhere;
     });
 }
 
-bool PipeRaces::is_synced_by_compiler(const Instruction& instruction, const Source& earlier) const {
-    return auto_sync_ && (earlier.pipe == Pipe::s || instruction.pipe == Pipe::s) && !earlier.is_scalar_atomic &&
-           !is_scalar_atomic(instruction);
+bool PipeRaces::has_set_by_hand(Range range) const {
+    return std::ranges::any_of(trails_, [&](const Trail& trail) {
+        return (trail.op == Op::scalar_store || trail.op == Op::duplicate) && trail.accesses.hull().overlaps(range);
+    });
 }
 
-void PipeRaces::flag(const Instruction& instruction, const Access& access, const Source& earlier, Address address) {
+void PipeRaces::flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address) {
     // The documents ask for an event here too, but the scalar pipe has its value before it issues what follows.
     const bool overwrites_scalar_read = earlier.pipe == Pipe::s && earlier.kind == AccessKind::read;
     const Severity severity = overwrites_scalar_read ? Severity::warning : Severity::error;

@@ -1,7 +1,7 @@
 // Races within one core: between its pipes, and between instructions of one pipe.
 #pragma once
 
-#include <array>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -18,41 +18,47 @@ class PipeRaces {
 public:
     PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placements& placements);
 
-    // Comes before `record` for any operand of the instruction.
-    void check(const Instruction& instruction, const Access& access);
-    void record(const Instruction& instruction, const Access& access, Tick tick);
+    // Returns the instruction's tick.
+    Tick check_and_record(const Instruction& instruction, std::span<const Access> accesses);
 
     // Other than atomically.
     bool has_stored(Range range);
+    // By SetValue or Duplicate, as the bytes of a flag are.
+    bool has_set_by_hand(Range range) const;
 
 private:
-    // One operand of one call: its accesses are kept together.
-    struct Source {
+    // The accesses of one operand of one call.
+    struct Trail {
         SiteId site;
         Op op;
         Pipe pipe;
         AccessKind kind;
-        uint8_t operand;
         bool is_scalar_atomic;
-
-        bool operator==(const Source&) const = default;
+        Range reach;                 // of the tensors or allocations that they lie in, so that it soon stops growing
+        std::vector<Trail*> rivals;  // the trails within reach that an access of this one could race
+        AccessSet accesses;
     };
-    using Table = SiteTable<Source, AccessSet>;
+    struct Call {
+        SiteId site;
+        Op op;
+        Pipe pipe;
+        uint8_t operand_count;
 
-    void check_trails(const Instruction& instruction, const Access& access, Pipe earlier_pipe,
-                      std::span<Table::Entry* const> trails);
-    bool is_synced_by_compiler(const Instruction& instruction, const Source& earlier) const;
-    void flag(const Instruction& instruction, const Access& access, const Source& earlier, Address address);
+        bool operator==(const Call&) const = default;
+    };
+    using Trails = std::array<Trail*, Instruction::kMaxOperands>;
+
+    Trail& extend(Trail* trail, const Instruction& instruction, const Access& access);
+    bool can_race(const Trail& first, const Trail& second) const;
+    void compare(const Instruction& instruction, const Access& access, Trail& earlier);
+    void flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address);
 
     machine::ObservedCore& core_;
     PipeOrder& order_;
     const Placements& placements_;
     bool auto_sync_;
-    uint32_t ordered_pipes_;  // those whose instructions cannot race one another
-    uint32_t used_pipes_ = 0;
-    Table table_;
-    std::array<std::vector<Table::Entry*>, kPipeCount> readers_;
-    std::array<std::vector<Table::Entry*>, kPipeCount> writers_;
+    SiteTable<Call, Trails> calls_;
+    std::deque<Trail> trails_;
 };
 
 }  // namespace ascrig::check

@@ -10,10 +10,14 @@
 namespace ascrig::check {
 namespace {
 
-// Most small writes are data. One line of a kernel may offer this many places as flags, on each core.
-constexpr size_t kMostFlagWords = 4096;
-constexpr size_t kMostCachedFlagWords = 512;
-constexpr unsigned kMostLargeFlagWrites = 8;
+// Most small writes are data, and keeping one costs a microsecond. So a line of a kernel may offer only so many places
+// as flags, on each core: more if it writes as flags are written, with a value that the kernel has set by hand.
+struct Allowance {
+    size_t short_writes;  // of up to a cache line
+    size_t long_writes;
+};
+constexpr Allowance kForData{32, 2};
+constexpr Allowance kForLikelyFlags{4096, 32};
 constexpr int64_t kMostFlagRuns = 128;
 
 constexpr auto kLongestWaitForFlush = std::chrono::milliseconds(50);
@@ -32,26 +36,26 @@ bool has_few_runs(const Access& access) { return access.strips.size() == 1 && ac
 
 }  // namespace
 
-bool Polling::may_be_flag(const Instruction& instruction, const Access& access) {
-    if (!has_few_runs(access)) return false;
-    Spent& spent = spent_.find({instruction.site}, [](auto& /*added*/) {}).value;
+bool Polling::may_be_flag(const Instruction& instruction, std::span<const Access> accesses) {
+    const Access& access = accesses[0];
     const Strip& strip = access.strips[0];
-    if (strip.count > 1 || strip.run > kCacheLineBytes) {
-        if (strip.count * strip.run > FlagWords::kLargestFlagWrite) return false;
-        if (spent.large_writes < kMostLargeFlagWrites) {
-            ++spent.large_writes;
-            spent.words.insert(strip.begin);
-            return true;
-        }
-        return spent.words.contains(strip.begin) && access.allocation->flags.is_flag(strip.begin);
-    }
-    if (spent.words.size() < (is_cached(instruction) ? kMostCachedFlagWords : kMostFlagWords))
+    if (!has_few_runs(access) || strip.count * strip.run > FlagWords::kLargestFlagWrite) return false;
+    Spent& spent = spent_.find({instruction.site}).value;
+    if (!spent.is_set_by_hand) spent.is_set_by_hand = accesses.size() == 1 || races_.has_set_by_hand(accesses[1].hull);
+    const Allowance& allowance =
+        *spent.is_set_by_hand && (has_flushed_ || !is_cached(instruction)) ? kForLikelyFlags : kForData;
+    const bool is_short = strip.count == 1 && strip.run <= kCacheLineBytes;
+    if (is_short ? spent.words.size() < allowance.short_writes : spent.writes < allowance.long_writes) {
+        ++spent.writes;
         spent.words.insert(strip.begin);
-    return spent.words.contains(strip.begin);
+        spent.hull.include(access.hull);
+        return true;
+    }
+    return spent.hull.overlaps(access.hull) && spent.words.contains(strip.begin) &&
+           (is_short || access.allocation->flags.is_flag(strip.begin));
 }
 
 void Polling::offer_as_flag(const Instruction& instruction, const Access& access, Tick tick) {
-    if (!may_be_flag(instruction, access)) return;
     const Pipe pipe = instruction.pipe;
     const Party writer = trails_.party();
     const Tick progress = order_.step_progress(pipe);
@@ -105,6 +109,7 @@ void Polling::give_old_bytes(const Instruction& instruction, const Access& acces
     const Party reader = trails_.party();
     const Horizon& known = order_.known(instruction.pipe).others;
     if (!flags.find_unordered(reader, known, access.hull)) return;
+    core_.expose_memories();
     const Footprint& source = access.operand->footprint;
     std::vector<int64_t> targets;
     isa::for_each_run(instruction.operands[0].footprint, instruction.lanes, [&](int64_t offset, uint64_t bytes) {

@@ -21,9 +21,11 @@ public:
         : core_(core), order_(order), trails_(trails), races_(races) {}
 
     // Before a write to GM.
-    void write(const Instruction& instruction, const Access& access, Tick tick) {
-        if (access.strips[0].run <= FlagWords::kLargestFlagWrite) offer_as_flag(instruction, access, tick);
+    void write(const Instruction& instruction, std::span<const Access> accesses, Tick tick) {
+        if (accesses[0].strips[0].run <= FlagWords::kLargestFlagWrite && may_be_flag(instruction, accesses))
+            offer_as_flag(instruction, accesses[0], tick);
     }
+    void note_flush() { has_flushed_ = true; }
     // After a small read. `was_cached` says that a scalar load found its line in the data cache.
     void read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached);
     // The scalar program has looked at something that a copy may have fetched.
@@ -43,7 +45,9 @@ private:
     };
     struct Spent {
         std::unordered_set<Address> words;
-        unsigned large_writes = 0;
+        Range hull;  // of the words
+        unsigned writes = 0;
+        std::optional<bool> is_set_by_hand;
     };
     struct RecentRead {
         Address address = 0;
@@ -57,7 +61,7 @@ private:
     };
 
     void offer_as_flag(const Instruction& instruction, const Access& access, Tick tick);
-    bool may_be_flag(const Instruction& instruction, const Access& access);
+    bool may_be_flag(const Instruction& instruction, std::span<const Access> accesses);
     void give_old_bytes(const Instruction& instruction, const Access& access, std::byte* received);
     void finish_raw_poll(const Instruction* next);
 
@@ -69,6 +73,7 @@ private:
     std::unique_ptr<std::array<RecentRead, 257>> recent_reads_;
     uint64_t scalar_uses_ = 0;
     std::optional<RawPoll> raw_poll_;
+    bool has_flushed_ = false;
     unsigned vain_waits_ = 0;
 };
 

@@ -21,8 +21,13 @@ public:
     Shadow(const std::byte* base, uint32_t bytes);
 
     bool may_be_unwritten(Range range) const {
-        const uint64_t end = end_block(range);
-        return find_bit(marked_.data(), first_block(range), end, true) != end;
+        const uint64_t first = first_block(range);
+        const uint64_t last = static_cast<uint64_t>(range.end - 1 - base_) / kBlockBytes;
+        uint64_t marks = marked_[first / 64] & ~uint64_t{0} << first % 64;
+        for (uint64_t word = first / 64; word < last / 64; marks = marked_[++word]) {
+            if (marks != 0) return true;
+        }
+        return marks << (63 - last % 64) != 0;
     }
 
     // A raw store is not seen, so a word that no longer holds what it held when it became unwritten is written.

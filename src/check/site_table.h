@@ -15,20 +15,23 @@ public:
         std::unique_ptr<Entry> next;
     };
 
-    // Calls added(entry) if the entry is new. Entries never move.
-    template <class Added>
-    Entry& find(const Key& key, Added&& added) {
-        if (key.site >= by_site_.size()) by_site_.resize(key.site + key.site / 2 + 1);
-        std::unique_ptr<Entry>* link = &by_site_[key.site];
-        while (*link && !((*link)->key == key)) link = &(*link)->next;
-        if (!*link) {
-            *link = std::make_unique<Entry>(Entry{key, {}, nullptr});
-            added(**link);
+    // Adds an entry with a default value if there is none. Entries never move.
+    [[gnu::always_inline]] Entry& find(const Key& key) {
+        for (Entry* entry = key.site < by_site_.size() ? by_site_[key.site].get() : nullptr; entry != nullptr;
+             entry = entry->next.get()) {
+            if (entry->key == key) return *entry;
         }
-        return **link;
+        return add(key);
     }
 
 private:
+    [[gnu::noinline]] Entry& add(Key key) {
+        if (key.site >= by_site_.size()) by_site_.resize(key.site + key.site / 2 + 1);
+        std::unique_ptr<Entry>& first = by_site_[key.site];
+        first = std::make_unique<Entry>(Entry{key, {}, std::move(first)});
+        return *first;
+    }
+
     std::vector<std::unique_ptr<Entry>> by_site_;
 };
 

@@ -54,7 +54,13 @@ bool Unwritten::find_unwritten_gm(const Access& access) {
                 // Judged with its neighbours, since one element that a raw store wrote may well be zero.
                 const Range around{std::max(allocation.range().begin, line_of(part.begin).begin),
                                    std::min(allocation.range().end, line_of(part.end - 1).end)};
-                if (std::ranges::all_of(allocation.unwritten_parts(around), is_all_zeros)) {
+                const bool is_atomic = access.kind == AccessKind::atomic;
+                const auto is_untouched = [&](Range gap) {
+                    return is_all_zeros(gap) || (is_atomic && (allocation.is_accumulated(gap.begin) ||
+                                                               allocation.is_accumulated(part.begin)));
+                };
+                if (std::ranges::all_of(allocation.unwritten_parts(around), is_untouched)) {
+                    if (is_atomic) allocation.mark_accumulated(part);
                     unwritten_gm_.push_back(part);
                 } else {
                     allocation.mark_written(part);
@@ -62,6 +68,7 @@ bool Unwritten::find_unwritten_gm(const Access& access) {
             }
         }
     }
+    if (!unwritten_gm_.empty()) core_.expose_memories();
     return !unwritten_gm_.empty();
 }
 
@@ -84,7 +91,7 @@ inline bool Unwritten::may_be_unwritten(const Access& access) {
            }) != 0;
 }
 
-void Unwritten::executing(const Instruction& instruction, std::span<const Access> accesses) {
+void Unwritten::follow(const Instruction& instruction, std::span<const Access> accesses) {
     unwritten_gm_.clear();
     bool has_unwritten_source = false;
     bool has_scratch = false;

@@ -21,7 +21,11 @@ class Unwritten {
 public:
     Unwritten(machine::ObservedCore& core, GmTrails& trails, const Placements& placements);
 
-    void executing(const Instruction& instruction, std::span<const Access> accesses);
+    [[gnu::always_inline]] void executing(const Instruction& instruction, std::span<const Access> accesses) {
+        for (const Access& access : accesses) {
+            if (!is_plainly_written(access)) return follow(instruction, accesses);
+        }
+    }
     void executed() {
         if (!spoiled_.empty()) remember_contents();
     }
@@ -43,6 +47,14 @@ private:
         OriginId origin;
     };
 
+    [[gnu::always_inline]] bool is_plainly_written(const Access& access) const {
+        if (!is_local(access))
+            return access.kind == AccessKind::write || access.allocation == nullptr ||
+                   access.allocation->is_all_written();
+        const Shadow* shadow = shadows_[static_cast<unsigned>(access.operand->tensor.memory)].get();
+        return shadow != nullptr && access.operand->role != Role::scratch && !shadow->may_be_unwritten(access.hull);
+    }
+    void follow(const Instruction& instruction, std::span<const Access> accesses);
     Shadow& shadow_of(const Access& access);
     static bool is_result(const Access& access) {
         return access.operand->writes() && access.operand->role != Role::scratch;

@@ -18,6 +18,9 @@ void resolve(Instruction& instruction, OffsetLists& lists);
 
 void execute(const Instruction& instruction);
 
+// Large stores to GM go round the host's caches. Other threads are sure to see them only after this.
+void fence_streamed_stores();
+
 // One for each isa::Family.
 void execute_conversion(const Instruction& instruction);
 void execute_copy(const Instruction& instruction);

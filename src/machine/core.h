@@ -51,6 +51,8 @@ public:
     virtual void await(Pipe pipe, SignalSlot slot) = 0;
     virtual void discard(SignalSlot slot) = 0;  // takes a signal without being ordered by it
     virtual void barrier(Pipe pipe) = 0;
+    // If not, a signal would arrive at once and unseen: it and its await may both be left out.
+    bool needs_signals() const { return is_observed_ || stalled_pipes_ != 0; }
 
     // Holds M or FIX until it has the turn of all these units; and gives their turn to the other of the two.
     virtual void await_units(Pipe pipe, const Units& units) = 0;
@@ -75,6 +77,9 @@ public:
     // The size of the GM allocation that a tensor lies in; 0 if there is none.
     virtual uint64_t allocation_bytes(const TensorRef& tensor) = 0;
 
+    // Comes before anyone looks at the core's memories other than through an instruction: it ends lazy loading.
+    virtual void expose_memories() = 0;
+
     // All of one of the core's memories.
     virtual TensorRef memory(Memory memory) = 0;
 
@@ -96,7 +101,7 @@ public:
     virtual SiteId site() = 0;  // of the call that the kernel is making
 
     const chip::Chip& chip() const { return *chip_; }
-    const chip::Architecture& architecture() const { return chip_->architecture; }
+    const chip::Architecture& architecture() const { return *architecture_; }
     const api::CoreIdentity& identity() const { return identity_; }
     bool is_checked() const { return checked_; }
     virtual const KernelInfo& kernel() const = 0;
@@ -112,8 +117,11 @@ protected:
     virtual void abandon(Draft draft) = 0;
 
     const chip::Chip* chip_ = nullptr;
+    const chip::Architecture* architecture_ = nullptr;
     api::CoreIdentity identity_{};
     bool checked_ = false;
+    bool is_observed_ = false;
+    uint32_t stalled_pipes_ = 0;
 };
 
 // The core that runs the calling code. Outside a kernel it ends the process with a message.

@@ -45,9 +45,7 @@ const Region* RunningCore::region_of(const TensorRef& tensor) {
 }
 
 const Allocation* RunningCore::allocation_of(const TensorRef& tensor) {
-    for (const CachedRegion& region : recent_regions_) {
-        if (tensor.origin >= region.begin && tensor.origin < region.end) return region.allocation;
-    }
+    if (const CachedRegion& recent = recent_region(tensor); recent.origin == tensor.origin) return recent.allocation;
     const Region* region = region_of(tensor);
     return region != nullptr && region->is_live() ? region->allocation.get() : nullptr;
 }
@@ -93,8 +91,8 @@ void RunningCore::bound_slowly(const char* api_name, const Operand& operand, isa
         stop(region->explain_miss(access(), begin, end, place()));
     }
     const Allocation& allocation = *region->allocation;
-    recent_regions_[next_recent_region_++ % recent_regions_.size()] = {allocation.base,
-                                                                       allocation.base + allocation.bytes, &allocation};
+    recent_region(operand.tensor) = {operand.tensor.origin, reinterpret_cast<uintptr_t>(allocation.base),
+                                     allocation.bytes, &allocation};
 }
 
 std::string RunningCore::describe_address(const void* address) const {

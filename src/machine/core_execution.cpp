@@ -9,42 +9,53 @@
 namespace ascrig::machine {
 
 // The usual case is inlined here; core_bounds.cpp has the rest.
-inline void RunningCore::bound(const Instruction& instruction, const Operand& operand) {
-    const isa::Extent extent = isa::extent_of(operand.footprint, instruction.lanes);
+[[gnu::always_inline]] inline void RunningCore::bound(const Instruction& instruction, const Operand& operand) {
     const TensorRef& tensor = operand.tensor;
-    const auto base = reinterpret_cast<uintptr_t>(operand.footprint.base);
-    if (tensor.memory < Memory::gm) {
-        const uintptr_t offset = base - reinterpret_cast<uintptr_t>(memories_.base(tensor.memory));
-        if (offset < LocalMemories::kWindowBytes &&
-            memories_.reach(tensor.memory, static_cast<int64_t>(offset) + extent.begin,
-                            static_cast<int64_t>(offset) + extent.end)) {
+    const Footprint& footprint = operand.footprint;
+    if (footprint.layout == Layout::contiguous) {
+        if (tensor.memory < Memory::gm) {
+            if (memories_.has_reached(tensor.memory, footprint.base, footprint.run)) return;
+        } else if (recent_region(tensor).holds(tensor, footprint.base, footprint.run)) {
             return;
         }
-    } else {
-        for (const CachedRegion& region : recent_regions_) {
-            const auto holds = [&](uintptr_t address) {
-                return address - reinterpret_cast<uintptr_t>(region.begin) <
-                       static_cast<uintptr_t>(region.end - region.begin);
-            };
-            if (holds(reinterpret_cast<uintptr_t>(tensor.origin)) && holds(base + extent.begin) &&
-                holds(base + extent.end - 1)) {
-                return;
-            }
-        }
     }
-    if (!extent.empty()) bound_slowly(isa::describe(instruction.op).api_name, operand, extent, instruction.site);
+    bound_any(instruction, operand);
+}
+
+void RunningCore::bound_any(const Instruction& instruction, const Operand& operand) {
+    const isa::Extent extent = isa::extent_of(operand.footprint, instruction.lanes);
+    if (extent.empty()) return;
+    const TensorRef& tensor = operand.tensor;
+    const auto* begin =
+        reinterpret_cast<const std::byte*>(reinterpret_cast<uintptr_t>(operand.footprint.base) + extent.begin);
+    const uint64_t bytes = extent.end - extent.begin;
+    if (tensor.memory < Memory::gm ? memories_.has_reached(tensor.memory, begin, bytes)
+                                   : recent_region(tensor).holds(tensor, begin, bytes)) {
+        return;
+    }
+    bound_slowly(isa::describe(instruction.op).api_name, operand, extent, instruction.site);
 }
 
 void RunningCore::issue(Instruction& instruction) {
-    if (!observers_.empty()) instruction.site = site();
-    if (stalled_pipes_ != 0) {
-        drain();
-        if (is_stalled(instruction.pipe)) {
-            instruction.site = site();
-            return defer(instruction.pipe, {std::make_unique<Instruction>(instruction), instruction.site});
-        }
-    }
+    if (is_observed_) instruction.site = site();
+    if (stalled_pipes_ != 0 && defer_if_stalled(instruction)) return;
     execute(instruction);
+}
+
+[[gnu::noinline]] bool RunningCore::defer_if_stalled(Instruction& instruction) {
+    drain();
+    if (!is_stalled(instruction.pipe)) return false;
+    instruction.site = site();
+    defer(instruction.pipe, {std::make_unique<Instruction>(instruction), instruction.site});
+    return true;
+}
+
+[[gnu::noinline]] void RunningCore::resolve(Instruction& instruction) {
+    lazy_loads_.carry_out_all();
+    exec::resolve(instruction, offset_lists_);
+    for (const Operand& operand : instruction) {
+        if (operand.late) bound_any(instruction, operand);
+    }
 }
 
 void RunningCore::execute(Instruction& instruction) {
@@ -58,64 +69,84 @@ void RunningCore::execute(Instruction& instruction) {
             bound(instruction, operand);
         }
     }
-    if (has_late) {
-        exec::resolve(instruction, offset_lists_);
-        for (const Operand& operand : instruction) {
-            if (operand.late) bound(instruction, operand);
+    if (has_late) resolve(instruction);
+    if (is_observed_) {
+        // Observers sample what is stored.
+        if (in_gm == instruction.operands && instruction.operand_count > 1 && !lazy_loads_.empty()) {
+            const Footprint& source = instruction.operands[1].footprint;
+            lazy_loads_.carry_out_overlapping(source.base, source.base + source.run);
         }
+        observe([&](CoreObserver& observer) { observer.executing(instruction); });
     }
-    observe([&](CoreObserver& observer) { observer.executing(instruction); });
-    // A core that polls what this one writes must also see what it wrote before.
+    // A short store may be a flag. A core that polls it must also see what was written before.
+    if (in_gm != nullptr && in_gm->writes()) {
+        if (in_gm->footprint.run < LazyLoads::kLeastBytes) settle_gm();
+        has_large_stores_ |= in_gm->footprint.run >= LazyLoads::kLeastBytes;
+    }
     std::atomic_thread_fence(std::memory_order_release);
-    exec::execute(instruction);
+    if (LazyLoads::is_large_load(instruction) && loads_lazily_ &&
+        recent_region(in_gm->tensor).bytes >= LazyLoads::kLeastAllocationBytes) {
+        lazy_loads_.add(instruction);
+    } else {
+        if (!lazy_loads_.empty()) lazy_loads_.prepare(instruction);
+        exec::execute(instruction);
+    }
     observe([&](CoreObserver& observer) { observer.executed(instruction); });
     if (instruction.peer != Peer::none) send_parcel(instruction);
-    if (in_gm != nullptr) after_gm_access(instruction, *in_gm, instruction.operands[0].footprint.base);
+    if (in_gm == nullptr) return;
+    // Flags may lie far apart, so a strided read is judged by its runs.
+    if (in_gm->writes() || in_gm->footprint.run > SpinDetector::kLargestPoll) return spin_.note_progress();
+    after_small_read(instruction, *in_gm, instruction.operands[0].footprint.base);
 }
 
-void RunningCore::after_gm_access(const Instruction& instruction, const Operand& operand, std::byte* received) {
-    const Footprint& footprint = operand.footprint;
-    const bool is_scalar = instruction.pipe == Pipe::s;
-    if (operand.writes() && !(is_scalar && operand.reads())) return spin_.note_progress();
-    const isa::Extent extent = isa::extent_of(footprint, instruction.lanes);
-    // Flags may lie far apart, so a strided read is judged by its runs.
-    if (footprint.run > SpinDetector::kLargestPoll) return spin_.note_progress();
+void RunningCore::after_small_read(const Instruction& instruction, const Operand& operand, std::byte* received) {
     std::atomic_thread_fence(std::memory_order_acquire);
     collect_parcels();
-    if (!extent.empty()) {
-        observe([&](CoreObserver& observer) { observer.polled(instruction, operand, received); });
-    }
-    if (spin_.note_read(footprint.base)) {
-        polled_address_ = footprint.base;
-        polling_site_ = instruction.site != 0 ? instruction.site : site();
-        suspend(State::polling);
-    }
+    observe([&](CoreObserver& observer) { observer.polled(instruction, operand, received); });
+    if (spin_.note_read(operand.footprint.base)) yield(operand.footprint.base, instruction.site);
+}
+
+[[gnu::noinline]] void RunningCore::yield(const void* polled_address, SiteId at) {
+    polled_address_ = polled_address;
+    polling_site_ = at != 0 ? at : site();
+    while (!is_draining_ && take_cross_wait()) drain();
+    suspend(State::polling);
+}
+
+void RunningCore::expose_memories() {
+    lazy_loads_.carry_out_all();
+    loads_lazily_ = false;
 }
 
 void RunningCore::access_scalar(Instruction& instruction, std::byte* bytes) {
     const Operand& operand = instruction.operands[0];
     bound(instruction, operand);
     if (stalled_pipes_ != 0) await_queued_uses(operand);
-    if (!observers_.empty()) instruction.site = site();
+    // A store to GM may be a flag, and so may the raw store that a flush stands for.
+    if (operand.tensor.memory == Memory::gm && operand.role != Role::read) settle_gm();
+    if (operand.tensor.memory == Memory::ub && !lazy_loads_.empty()) {
+        lazy_loads_.carry_out_overlapping(operand.footprint.base, operand.footprint.base + operand.footprint.run);
+    }
+    if (is_observed_) instruction.site = site();
     observe([&](CoreObserver& observer) { observer.executing(instruction); });
     std::atomic_thread_fence(std::memory_order_release);
     if (operand.footprint.run != 0) exec::execute_scalar(instruction, bytes);
     spin_.note_scalar_use();
-    if (operand.tensor.memory == Memory::gm) after_gm_access(instruction, operand, bytes);
+    if (operand.tensor.memory != Memory::gm) return;
+    if (!operand.reads()) return spin_.note_progress();
+    after_small_read(instruction, operand, bytes);
 }
 
 std::byte* RunningCore::refer_to_scalar(Instruction& instruction) {
     const Operand& operand = instruction.operands[0];
     bound(instruction, operand);
     if (stalled_pipes_ != 0) await_queued_uses(operand);
+    expose_memories();
     if (reference_) settle_reference();
     spin_.note_scalar_use();
-    if (operand.tensor.memory == Memory::gm && spin_.note_read(operand.footprint.base)) {
-        polled_address_ = operand.footprint.base;
-        polling_site_ = site();
-        suspend(State::polling);
-    }
-    if (!observers_.empty()) {
+    if (operand.tensor.memory == Memory::gm && spin_.note_read(operand.footprint.base))
+        yield(operand.footprint.base, 0);
+    if (is_observed_) {
         instruction.site = site();
         reference_.emplace(Reference{instruction, 0});
         std::memcpy(&reference_->value, operand.footprint.base, std::min(operand.footprint.run, sizeof(uint64_t)));
@@ -143,6 +174,7 @@ const std::byte* RunningCore::peek(const TensorRef& tensor, uint64_t bytes, cons
     const Operand& operand = look.add("the tensor", tensor, ElementType::opaque, Role::read, bytes);
     if (bytes != 0) bound_slowly(api_name, operand, isa::extent_of(operand.footprint, look.lanes), 0);
     if (stalled_pipes_ != 0) drain();
+    lazy_loads_.carry_out_all();
     return tensor.address;
 }
 

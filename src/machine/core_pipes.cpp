@@ -35,6 +35,7 @@ bool overlaps(const Instruction& queued, const Operand& scalar) {
 template <class Condition>
 void RunningCore::block_until(const Condition& condition) {
     for (drain(); !condition(); drain()) {
+        if (take_cross_wait()) continue;
         if (first_cross_core_wait() == nullptr) stop(explain_stalled_pipes());
         suspend(State::parked);
     }
@@ -55,19 +56,30 @@ bool RunningCore::has_turn(Pipe pipe, const ChannelChoice& choice) const {
     return std::ranges::find(cross_waits_, choice.channels[0].key, &std::pair<uint64_t, Pipe>::first)->second == pipe;
 }
 
+// Only a core that cannot go on otherwise looks at other cores' flags. So the order in which its own pipes run does
+// not depend on how far those cores have come.
+bool RunningCore::take_cross_wait() {
+    for (auto wait = cross_waits_.begin(); wait != cross_waits_.end(); ++wait) {
+        Step& step = queues_[static_cast<unsigned>(wait->second)].front();
+        const auto* choice = std::get_if<ChannelChoice>(&step.what);
+        if (choice == nullptr || choice->channels[0].key != wait->first || !has_turn(wait->second, *choice)) continue;
+        if (const std::optional<Round> round = scheduler_.receive(*this, *choice)) {
+            step.what = *round;
+            cross_waits_.erase(wait);
+            collect_parcels();
+            return true;
+        }
+    }
+    return false;
+}
+
 bool RunningCore::try_step(Pipe pipe, Step& step) {
-    std::optional<Round> round;
     if (const auto* wait = std::get_if<AwaitStep>(&step.what); wait != nullptr && !has_arrived(wait->signal)) {
         return false;
     }
     const auto* unit_step = std::get_if<UnitStep>(&step.what);
     if (unit_step != nullptr && !is_ready(pipe, *unit_step)) return false;
-    if (const auto* choice = std::get_if<ChannelChoice>(&step.what)) {
-        if (has_turn(pipe, *choice)) round = scheduler_.receive(*this, *choice);
-        if (!round) return false;
-        cross_waits_.erase(std::ranges::find(cross_waits_, std::pair{choice->channels[0].key, pipe}));
-        collect_parcels();
-    }
+    if (std::holds_alternative<ChannelChoice>(step.what)) return false;
     observe([&](CoreObserver& observer) { observer.resumed(pipe); });
     if (auto* instruction = std::get_if<std::unique_ptr<Instruction>>(&step.what)) {
         execute(**instruction);
@@ -80,7 +92,7 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
         send(pipe, *channel, step.site);
     } else if (unit_step != nullptr) {
         take_unit_step(pipe, *unit_step);
-    } else if (round) {
+    } else if (const auto* round = std::get_if<Round>(&step.what)) {
         spin_.note_progress();
         observe([&](CoreObserver& observer) { observer.received(pipe, *round, step.site); });
     } else {
@@ -90,6 +102,7 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
 }
 
 void RunningCore::drain() {
+    is_draining_ = true;
     for (bool moved = true; moved && stalled_pipes_ != 0;) {
         moved = false;
         for (unsigned index = 0; index < kPipeCount; ++index) {
@@ -98,24 +111,34 @@ void RunningCore::drain() {
             if (queue.empty()) stalled_pipes_ &= ~(1U << index);
         }
     }
+    is_draining_ = false;
 }
 
 void RunningCore::signal(Pipe pipe, SignalSlot slot, const void* caller) {
     const Signal signal{slot, ++slots_[slot].signals_issued};
-    if (is_stalled(pipe)) return defer(pipe, {SignalStep{signal, caller}, 0});
+    if (stalled_pipes_ != 0) return signal_among_stalls(pipe, signal, caller);
     ++slots_[slot].signals_done;
     observe([&](CoreObserver& observer) { observer.signalled(pipe, signal, caller); });
-    if (stalled_pipes_ != 0) drain();
+}
+
+[[gnu::noinline]] void RunningCore::signal_among_stalls(Pipe pipe, Signal signal, const void* caller) {
+    defer(pipe, {SignalStep{signal, caller}, 0});
 }
 
 void RunningCore::await(Pipe pipe, SignalSlot slot) {
+    if (pipe == Pipe::s) settle_gm();
     const Signal signal{slot, ++slots_[slot].awaits_issued};
-    if (is_stalled(pipe) || !has_arrived(signal)) return defer(pipe, {AwaitStep{signal}, site()});
+    if (is_stalled(pipe) || !has_arrived(signal)) return stall(pipe, signal);
     observe([&](CoreObserver& observer) { observer.awaited(pipe, signal); });
 }
 
+[[gnu::noinline]] void RunningCore::stall(Pipe pipe, Signal signal) { defer(pipe, {AwaitStep{signal}, site()}); }
+
 void RunningCore::barrier(Pipe pipe) {
-    if (pipe == Pipe::all) finish_all();
+    if (pipe == Pipe::all) {
+        finish_all();
+        settle_gm();
+    }
     if (is_stalled(pipe)) return defer(pipe, {BarrierStep{}, 0});
     observe([&](CoreObserver& observer) { observer.passed_barrier(pipe); });
 }
@@ -150,7 +173,8 @@ void RunningCore::post(Pipe pipe, const Channel& channel) {
 
 void RunningCore::send(Pipe pipe, const Channel& channel, SiteId at) {
     spin_.note_progress();
-    if (!observers_.empty()) {
+    settle_gm();
+    if (is_observed_) {
         const Round round = scheduler_.next_round(*this, channel);
         observe([&](CoreObserver& observer) { observer.posted(pipe, round, at); });
     }

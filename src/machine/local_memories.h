@@ -29,6 +29,12 @@ public:
         return begin >= 0 && (end <= reached_[static_cast<unsigned>(memory)] || extend(memory, end));
     }
 
+    bool has_reached(Memory memory, const std::byte* address, uint64_t bytes) const {
+        const uint64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base(memory));
+        const auto reached = static_cast<uint64_t>(reached_[static_cast<unsigned>(memory)]);
+        return offset < reached && bytes <= reached - offset;
+    }
+
     void reset() { reached_ = {}; }
 
 private:

@@ -46,6 +46,7 @@ void set_host_stop_handler(void (*handler)(report::Rule, std::string)) { host_st
 
 RunningCore::RunningCore(Scheduler& scheduler) : scheduler_(scheduler), memories_(scheduler.chip().architecture) {
     chip_ = &scheduler.chip();
+    architecture_ = &chip_->architecture;
     checked_ = scheduler.settings().check;
 }
 
@@ -81,12 +82,15 @@ void RunningCore::declare(const KernelInfo* kernel) {
         declared_ = true;
     }
     declared_core = this;
+    // The cores of a group can write one another's memories.
+    loads_lazily_ = shape_of(this->kernel().kind).cores() == 1;
     const uint32_t compiled_for = this->kernel().architecture;
     if (compiled_for != 0 && compiled_for != architecture().number) {
         stop(report::Rule::bad_launch,
              fmt::format("the kernel was compiled for dav-{}, and the chip is {}", compiled_for, chip().soc_name));
     }
     for (const auto& observer : scheduler_.settings().observers) observers_.push_back(observer->core_started(*this));
+    is_observed_ = !observers_.empty();
 }
 
 void RunningCore::run_kernel(void* core) {
@@ -122,6 +126,7 @@ RunningCore::State RunningCore::resume() {
 }
 
 void RunningCore::suspend(State state) {
+    if (std::exchange(has_large_stores_, false)) exec::fence_streamed_stores();
     state_ = state;
     fiber_.suspend();
 }
@@ -129,11 +134,14 @@ void RunningCore::suspend(State state) {
 void RunningCore::retire() {
     for (const auto& observer : observers_) observer->core_ended();
     observers_.clear();
+    is_observed_ = false;
+    lazy_loads_.clear();
     if (stalled_pipes_ != 0) {
         for (std::deque<Step>& queue : queues_) queue.clear();
     }
     stalled_pipes_ = 0;
     cross_waits_.clear();
+    is_draining_ = false;
     reference_.reset();
     late_regions_.clear();
 }

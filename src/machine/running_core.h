@@ -18,6 +18,7 @@
 #include "isa/footprints.h"
 #include "machine/fiber.h"
 #include "machine/launch.h"
+#include "machine/lazy_loads.h"
 #include "machine/local_memories.h"
 #include "machine/observer.h"
 #include "machine/sites.h"
@@ -67,6 +68,7 @@ public:
     void finish(Pipe pipe) override;
     const std::byte* peek(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
     uint64_t allocation_bytes(const TensorRef& tensor) override;
+    void expose_memories() override;
     TensorRef memory(Memory memory) override;
     void print(std::string_view text) override;
     void add(Draft draft) override;
@@ -92,7 +94,8 @@ private:
     };
     // What waits in a stalled pipe's queue.
     struct Step {
-        std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, UnitStep, Channel, ChannelChoice>
+        std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, UnitStep, Channel, ChannelChoice,
+                     Round>
             what;
         SiteId site;
     };
@@ -108,9 +111,15 @@ private:
     };
     // The live allocation that a recent access lay in.
     struct CachedRegion {
-        const std::byte* begin = nullptr;
-        const std::byte* end = nullptr;
+        const std::byte* origin = nullptr;  // of the tensor
+        uintptr_t begin = 0;
+        uint64_t bytes = 0;
         const Allocation* allocation = nullptr;
+
+        bool holds(const TensorRef& tensor, const std::byte* address, uint64_t size) const {
+            const uint64_t offset = reinterpret_cast<uintptr_t>(address) - begin;
+            return tensor.origin == origin && offset < bytes && size <= bytes - offset;
+        }
     };
 
     static void run_kernel(void* core);
@@ -120,20 +129,32 @@ private:
 
     // Tells the observers of an event, after any access through a reference that came before it.
     template <class Event>
-    void observe(const Event& event) {
-        if (observers_.empty()) return;
+    [[gnu::always_inline]] void observe(const Event& event) {
+        if (!is_observed_) return;
         if (reference_) settle_reference();
         for (const auto& observer : observers_) event(*observer);
     }
     void settle_reference();
 
     void execute(Instruction& instruction);
-    void after_gm_access(const Instruction& instruction, const Operand& operand, std::byte* received);
+    bool defer_if_stalled(Instruction& instruction);
+    void resolve(Instruction& instruction);
+    // Before whatever may let another core, or a raw pointer, at the GM that this core has used.
+    void settle_gm() {
+        lazy_loads_.carry_out_all();
+        if (std::exchange(has_large_stores_, false)) exec::fence_streamed_stores();
+    }
+    void yield(const void* polled_address, SiteId at);
+    void after_small_read(const Instruction& instruction, const Operand& operand, std::byte* received);
     void send_parcel(const Instruction& instruction);
     void collect_parcels();
     void await_queued_uses(const Operand& operand);
 
     void bound(const Instruction& instruction, const Operand& operand);
+    void bound_any(const Instruction& instruction, const Operand& operand);
+    CachedRegion& recent_region(const TensorRef& tensor) {
+        return recent_regions_[reinterpret_cast<uintptr_t>(tensor.origin) * 0x9E3779B97F4A7C15 >> 58];
+    }
     void bound_slowly(const char* api_name, const Operand& operand, isa::Extent extent, SiteId at);
     const Region* region_of(const TensorRef& tensor);
 
@@ -147,7 +168,10 @@ private:
     void take_unit_step(Pipe pipe, const UnitStep& step);
     void defer(Pipe pipe, Step step);
     void send(Pipe pipe, const Channel& channel, SiteId at);
+    void signal_among_stalls(Pipe pipe, Signal signal, const void* caller);
+    void stall(Pipe pipe, Signal signal);
     bool has_turn(Pipe pipe, const ChannelChoice& choice) const;
+    bool take_cross_wait();
     bool try_step(Pipe pipe, Step& step);
     void drain();
     template <class Condition>
@@ -169,16 +193,18 @@ private:
     DraftList drafts_;
     std::string output_;
 
-    uint32_t stalled_pipes_ = 0;
     std::array<std::deque<Step>, kPipeCount> queues_;
     // The cross-core waits in those queues, in program order: that is how two on one flag are served.
     std::vector<std::pair<uint64_t, Pipe>> cross_waits_;
+    bool is_draining_ = false;
     std::array<SlotCounts, kSignalSlots> slots_{};
     Units full_units_;  // those whose turn FIX has
 
-    std::array<CachedRegion, 4> recent_regions_;
-    unsigned next_recent_region_ = 0;
+    std::array<CachedRegion, 64> recent_regions_;
     std::deque<Region> late_regions_;  // allocated after the launch was submitted
+    LazyLoads lazy_loads_;
+    bool loads_lazily_ = false;
+    bool has_large_stores_ = false;
     SpinDetector spin_;
     const void* polled_address_ = nullptr;
     SiteId polling_site_ = 0;

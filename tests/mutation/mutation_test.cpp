@@ -184,23 +184,12 @@ std::string everything_in(const test::Outcome& outcome) {
     return text;
 }
 
-// The two known limits. A 950's pipe stalls at a cross-core wait only if the other cores are late, which reorders the
-// core's racing steps. And of several atomic stores to unwritten GM, the one that comes first is reported.
-bool depends_on_schedule(const Program& program) {
-    const auto any_step = [&](const auto& matches) {
-        return std::ranges::any_of(program.cores,
-                                   [&](const auto& steps) { return std::ranges::any_of(steps, matches); });
-    };
-    return (program.is_950 && any_step([](const Step& step) { return step.kind == Kind::cross_wait; })) ||
-           (any_step(&Step::atomic) && judge(program).faults.contains(Fault::unwritten));
-}
-
 TEST(Mutation, FindingsAreTheSameOnAnyNumberOfThreads) {
     constexpr int kCompared = 200;
     int compared = 0;
     for (uint64_t seed = 0; seed < kMutants && compared < kCompared; ++seed) {
         const Mutant mutant = make_mutant(seed, seed % 4 == 0 ? Reach::one_core : Reach::every_core);
-        if (mutant.program.cores.size() < 2 || depends_on_schedule(mutant.program)) continue;
+        if (mutant.program.cores.size() < 2) continue;
         // All runs start from one line, since a finding shows the callers of an allocation.
         std::map<unsigned, std::string> found;
         for (const unsigned threads : {1U, 2U, 8U}) found[threads] = everything_in(run(mutant.program, threads));

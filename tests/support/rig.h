@@ -71,11 +71,11 @@ private:
 // Inside a kernel: puts values into a LocalTensor, or takes them out, behind the machine's back.
 template <class Tensor, class T>
 void poke(const Tensor& tensor, const std::vector<T>& values) {
-    std::memcpy(tensor.ref().address, values.data(), values.size() * sizeof(T));
+    std::memcpy(reinterpret_cast<void*>(tensor.GetPhyAddr()), values.data(), values.size() * sizeof(T));
 }
 template <class T, class Tensor>
 std::vector<T> peek(const Tensor& tensor, uint64_t count) {
-    const auto* first = reinterpret_cast<const T*>(tensor.ref().address);
+    const auto* first = reinterpret_cast<const T*>(tensor.GetPhyAddr());
     return {first, first + count};
 }
 

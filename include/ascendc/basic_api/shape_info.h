@@ -30,6 +30,7 @@ struct ShapeInfo {
     uint8_t shapeDim = 0;
     uint8_t originalShapeDim = 0;
     DataFormat dataFormat = DataFormat::ND;
+    uint8_t reserved = 0;
     uint32_t shape[K_MAX_DIM];
     uint32_t originalShape[K_MAX_DIM];
 };

@@ -44,8 +44,13 @@ public:
 
     const ascrig::TensorRef& ref() const { return ref_; }
 
-    void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
-    ShapeInfo GetShapeInfo() const { return shape_; }
+    // Few tensors have a shape and all are copied often, so it is kept apart.
+    void SetShapeInfo(const ShapeInfo& shapeInfo) {
+        const ShapeInfo whole(shapeInfo.shapeDim, shapeInfo.shape, shapeInfo.originalShapeDim, shapeInfo.originalShape,
+                              shapeInfo.dataFormat);
+        shape_ = static_cast<const ShapeInfo*>(ascrig::api::intern(&whole, sizeof whole));
+    }
+    ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
 
 protected:
     static constexpr uint64_t kBits = ascrig::kElementBits<PrimType>;
@@ -81,7 +86,7 @@ protected:
     }
 
     ascrig::TensorRef ref_;
-    ShapeInfo shape_;
+    const ShapeInfo* shape_ = nullptr;
 };
 
 }  // namespace detail
@@ -130,6 +135,7 @@ public:
 
     // A host address, so that raw pointers work. Its low bits are the offset in the core's memory.
     uint64_t GetPhyAddr(uint32_t offset = 0) const {
+        ascrig::api::expose_memories();
         return reinterpret_cast<uint64_t>(this->ref_.address) + wrapped_bytes(offset);
     }
     int32_t GetPosition() const { return this->ref_.position; }

@@ -31,7 +31,8 @@ public:
     }
 
     // Each buffer at an address of the kernel's choice, as a tuple of offset and length.
-    template <TPosition src, TPosition dst, int32_t depth, auto mask, template <class...> class Tuple, class Offset, class Length, class... More>
+    template <TPosition src, TPosition dst, int32_t depth, auto mask, template <class...> class Tuple, class Offset,
+              class Length, class... More>
     bool InitBuffer(TQueBind<src, dst, depth, mask>& que, const Tuple<Offset, Length>& addr0, const More&... addrs) {
         ascrig::api::add_queue_buffer_at(que.queue_, true, get<0>(addr0), get<1>(addr0));
         (ascrig::api::add_queue_buffer_at(que.queue_, false, get<0>(addrs), get<1>(addrs)), ...);
@@ -84,6 +85,7 @@ public:
     }
 
     uint8_t* GetBaseAddr(int8_t logicPos) {
+        ascrig::api::expose_memories();
         const ascrig::Memory memory = detail::memory_of(static_cast<TPosition>(logicPos));
         return reinterpret_cast<uint8_t*>(ascrig::api::tensor_at(memory, 0).address);
     }

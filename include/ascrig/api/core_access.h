@@ -23,6 +23,11 @@ struct CoreIdentity {
 const CoreIdentity& core_identity();
 bool on_core();
 
+// The kernel is about to get a raw pointer into one of the core's memories.
+void expose_memories();
+// A copy that lasts as long as the process. Equal bytes share one.
+const void* intern(const void* bytes, size_t size);
+
 void reset_core_state();
 int64_t system_cycle();
 uint8_t*& system_workspace();

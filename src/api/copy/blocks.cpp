@@ -12,14 +12,15 @@ namespace {
 
 constexpr int64_t kLongestRepeatStride = 4095;
 
-void copy_blocks(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
+[[gnu::always_inline]] inline void copy_blocks(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
     Instruction instruction(Op::copy, route(core, Op::copy, ends));
     add_mode_loops(core, ends, transfer);
     add_ends(instruction, ends, transfer);
     issue_copy(core, instruction);
 }
 
-[[gnu::cold]] void flag_rounding(Core& core, const CopyEnds& ends, uint32_t count, uint64_t copied_bytes) {
+[[gnu::cold, gnu::noinline]] void flag_rounding(Core& core, const CopyEnds& ends, uint32_t count,
+                                                uint64_t copied_bytes) {
     core.flag(Rule::count_rounded,
               fmt::format("DataCopy: count is {}, which is no whole number of 32-byte blocks, so only {} elements move",
                           count, copied_bytes * 8 / ends.element_bits),

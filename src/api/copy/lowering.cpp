@@ -11,9 +11,9 @@ namespace {
 
 constexpr double kMostRepeatedBytes = 1 << 26;
 
-// Streamed stores pay only if the result would leave the host's caches anyway, and if runs outweigh their fence.
+// Streamed stores pay only if the result would leave the host's caches anyway. A short one may be a flag.
 constexpr uint64_t kLeastStreamedAllocation = uint64_t{16} << 20;
-constexpr uint64_t kLeastStreamedRun = 8192;
+constexpr uint64_t kLeastStreamedRun = 2048;
 
 [[noreturn]] void stop_for_route(Core& core, Op op, const CopyEnds& ends) {
     const char* api_name = isa::describe(op).api_name;
@@ -30,7 +30,7 @@ constexpr uint64_t kLeastStreamedRun = 8192;
               "one side must be in GM and the other in UB");
 }
 
-void make_atomic(Core& core, Instruction& instruction) {
+[[gnu::noinline]] void make_atomic(Core& core, Instruction& instruction) {
     const machine::CopyRegisters& modes = core.registers.copy;
     const uint32_t atomic_bytes = bits_of(modes.atomic_type) / 8;
     Operand& destination = instruction.operands[0];
@@ -85,7 +85,7 @@ Operand& add_padding(Instruction& instruction, const char* name, const CopyEnds&
     return operand;
 }
 
-void add_mode_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
+void add_set_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
     const Memory to = ends.destination->memory;
     const Memory from = ends.source->memory;
     if ((to != Memory::ub || from != Memory::gm) && (to != Memory::gm || from != Memory::ub)) return;

@@ -24,7 +24,7 @@ isa::Transfer block_transfer(Core& core, const Bursts& bursts);
 Pipe route_beyond_ub(Core& core, Op op, const CopyEnds& ends);
 
 // The pipe that joins the two memories. It stops the core if none does, or if the chip lacks the type.
-inline Pipe route(Core& core, Op op, const CopyEnds& ends) {
+[[gnu::always_inline]] inline Pipe route(Core& core, Op op, const CopyEnds& ends) {
     require_type(core, op, ends.type);
     if (ends.destination->memory == Memory::ub && ends.source->memory == Memory::gm) return Pipe::mte2;
     if (ends.destination->memory == Memory::gm && ends.source->memory == Memory::ub) return Pipe::mte3;
@@ -45,7 +45,8 @@ inline void set_axes(Footprint& footprint, const isa::Transfer& transfer, int64_
 }
 
 // Appends operands 0 and 1. The transfer has at most Footprint::kMaxAxes axes.
-inline void add_ends(Instruction& instruction, const CopyEnds& ends, const isa::Transfer& transfer) {
+[[gnu::always_inline]] inline void add_ends(Instruction& instruction, const CopyEnds& ends,
+                                            const isa::Transfer& transfer) {
     set_axes(instruction.add("dst", *ends.destination, ends.type, Role::write, transfer.run).footprint, transfer,
              &isa::TransferAxis::destination_stride);
     set_axes(instruction.add("src", *ends.source, ends.type, Role::read, transfer.run).footprint, transfer,
@@ -57,7 +58,14 @@ Operand& add_padding(Instruction& instruction, const char* name, const CopyEnds&
                      uint64_t offset, uint64_t bytes, Role role);
 
 // Puts the loops of SetLoopModePara round a transfer between GM and UB.
-void add_mode_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer);
+void add_set_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer);
+inline void add_mode_loops(Core& core, const CopyEnds& ends, isa::Transfer& transfer) {
+    const machine::CopyRegisters& modes = core.registers.copy;
+    if (modes.loops_in[0].count != 1 || modes.loops_in[1].count != 1 || modes.loops_out[0].count != 1 ||
+        modes.loops_out[1].count != 1) {
+        add_set_loops(core, ends, transfer);
+    }
+}
 
 // Reports a destination whose loops must write some byte twice, since they write more than they span, unless it is
 // excused. One that repeats itself out of all proportion always stops the core, which would otherwise run for hours.

@@ -57,7 +57,7 @@ void write_extras(const Instruction& instruction) {
     }
 }
 
-void copy_strided(const Instruction& instruction) {
+[[gnu::noinline]] void copy_strided(const Instruction& instruction) {
     const Footprint& destination = instruction.operands[0].footprint;
     const Footprint& source = instruction.operands[1].footprint;
     const Transfer loops = isa::merged(isa::transfer_between(destination, source));
@@ -96,7 +96,7 @@ void copy(const Instruction& instruction) {
     prefetch_next_tile(instruction.operands[1]);
 }
 
-void copy_lanes(const Instruction& instruction) {
+[[gnu::noinline]] void copy_lanes(const Instruction& instruction) {
     const Footprint& destination = instruction.operands[0].footprint;
     const Footprint& source = instruction.operands[1].footprint;
     if (destination.layout == Layout::strided) {
@@ -109,7 +109,7 @@ void copy_lanes(const Instruction& instruction) {
 }
 
 // Moves the source, then grows the written box one axis at a time, so that corners come from padding already written.
-void copy_nddma(const Instruction& instruction) {
+[[gnu::noinline]] void copy_nddma(const Instruction& instruction) {
     const Footprint& destination = instruction.operands[0].footprint;
     const auto& details = instruction.details<isa::NddmaDetails>();
     Transfer box = isa::transfer_between(destination, instruction.operands[1].footprint);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "exec/copy/strided.h"
+#include "exec/execute.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/copy/rows.cpp"
@@ -82,7 +83,6 @@ void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_b
         destination += rows.destination_stride;
         source += rows.source_stride;
     }
-    hwy::FlushStream();
 }
 
 }  // namespace ascrig::exec::HWY_NAMESPACE
@@ -93,6 +93,8 @@ namespace ascrig::exec {
 
 HWY_EXPORT(fill_rows);
 HWY_EXPORT(stream_rows);
+
+void fence_streamed_stores() { hwy::FlushStream(); }
 
 void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
                const isa::TransferAxis& rows) {

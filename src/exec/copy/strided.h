@@ -41,7 +41,7 @@ void move_strided(std::byte* destination, const std::byte* source, const isa::Tr
 void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
                const isa::TransferAxis& rows);
 
-// Copies rows with stores that go round the caches, and fences them.
+// Copies rows with stores that go round the caches. fence_streamed_stores must follow.
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows);
 
 }  // namespace ascrig::exec

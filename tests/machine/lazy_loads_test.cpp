@@ -1,0 +1,79 @@
+// Loading lazily is a shortcut, so it must change nothing.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "support/kernels.h"
+#include "support/rig.h"
+
+namespace ascrig::test {
+namespace {
+
+using namespace AscendC;
+
+constexpr uint32_t kUnit = 512;  // elements in the smallest lazy load
+constexpr uint32_t kUnits = 8;
+constexpr uint64_t kAllocated = 1 << 20;
+
+// Random steps on a few units of UB and GM, so that they overlap in every way.
+void shuffle_about(int32_t* memory, unsigned seed, bool lazily) {
+    std::mt19937 random(seed);
+    const auto gm = global(memory);
+    const auto ub = local<int32_t>(0, kUnits * kUnit);
+    if (!lazily) ub.GetPhyAddr();
+    Duplicate(ub, 7, kUnits * kUnit);
+    for (int step = 0; step < 40; ++step) {
+        const uint32_t count = random() % 5 == 0 ? 8 : (1 + random() % 2) * kUnit;
+        const auto somewhere = [&] { return static_cast<uint32_t>(random() % (2 * kUnits - 4) * kUnit / 2); };
+        const uint32_t to = somewhere();
+        const uint32_t from = somewhere();
+        const uint32_t apart = from + count <= to || to + count <= from ? from : to;
+        switch (random() % 12) {
+            case 0: Adds(ub[to], ub[apart], step, static_cast<int32_t>(count)); break;
+            case 1: Add(ub[to], ub[to], ub[apart], static_cast<int32_t>(count)); break;
+            case 2: Adds(ub[to], ub[apart], 1, 17, 3, {}); break;
+            case 3: ub.SetValue(to + 1, ub.GetValue(from)); break;
+            case 4: gm.SetValue(to + 2, step); break;
+            case 5: Brcb(ub[to], ub[to < kUnit ? kUnits * kUnit - 8 : 0], 1, {1, 8}); break;
+            case 6:
+            case 7: DataCopy(gm[to], ub[from], count); break;
+            default: DataCopy(ub[to], gm[from], count);
+        }
+    }
+    DataCopy(gm[kUnits * kUnit], ub, kUnits * kUnit);
+}
+
+TEST(LazyLoads, GiveWhatPlainLoadsGive) {
+    for (const bool observe : {false, true}) {
+        Rig rig(ascend_910b(), {.observe = observe});
+        auto* memory = rig.allocate<int32_t>(kAllocated);
+        const auto input = ramp<int32_t>(2 * kUnits * kUnit);
+        for (unsigned seed = 0; seed < 150; ++seed) {
+            std::vector<int32_t> results[2];
+            for (const bool lazily : {false, true}) {
+                rig.machine().copy(memory, input.data(), input.size() * sizeof(int32_t));
+                rig.launch(rig.stream(), 1, [&] { shuffle_about(memory, seed, lazily); });
+                ASSERT_EQ(rig.machine().synchronize(rig.stream()), machine::StreamStatus::done) << rig.outcome().text();
+                results[lazily ? 1 : 0].assign(memory, memory + input.size());
+            }
+            ASSERT_EQ(results[0], results[1]) << "seed " << seed;
+        }
+    }
+}
+
+TEST(LazyLoads, AreCarriedOutBeforeAnotherCoreMayOverwriteTheirSource) {
+    Rig rig;
+    auto* memory = rig.upload(ramp<int32_t>(kAllocated));
+    rig.run(2, [&] {
+        const auto tile = local<int32_t>(0, kUnit);
+        DataCopy(tile, global(memory)[GetBlockIdx() * kUnit], kUnit);
+        CrossCoreSetFlag<0, PIPE_MTE2>(0);
+        CrossCoreWaitFlag(0);
+        DataCopy(global(memory)[(1 - GetBlockIdx()) * kUnit], tile, kUnit);
+    });
+    EXPECT_EQ(memory[0], kUnit);
+    EXPECT_EQ(memory[kUnit], 0);
+}
+
+}  // namespace
+}  // namespace ascrig::test
