@@ -15,3 +15,8 @@ endif()
 # For targets that are plain C++: acl/acl.h, and the vendor's libraries by their bare names.
 include_directories(SYSTEM "$<$<NOT:$<COMPILE_LANGUAGE:ASC>>:${ASCRIG_TOOLKIT}/include>")
 link_directories("${ASCRIG_TOOLKIT}/lib64")
+
+# ascendc_compile_definitions(<target> PRIVATE <definitions>...)
+function(ascendc_compile_definitions target)
+    target_compile_definitions(${target} ${ARGN})
+endfunction()

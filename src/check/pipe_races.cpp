@@ -117,10 +117,21 @@ bool PipeRaces::has_set_by_hand(Range range) const {
     });
 }
 
+// The documents ask for a sync in both cases, and the vendor's examples have none. One LoadData overwrites the surplus
+// fractals of the one before it; and where Fill serves only L1, they order it as if it ran on MTE1.
+bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const {
+    if (earlier.op == Op::fill_matrix && !core_.architecture().writes_l0_directly) {
+        return instruction.pipe == Pipe::mte1 || instruction.op == Op::fill_matrix;
+    }
+    return earlier.op == Op::load_transposed && instruction.op == Op::load_transposed &&
+           access.kind == AccessKind::write && earlier.site == instruction.site;
+}
+
 void PipeRaces::flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address) {
     // The documents ask for an event here too, but the scalar pipe has its value before it issues what follows.
     const bool overwrites_scalar_read = earlier.pipe == Pipe::s && earlier.kind == AccessKind::read;
-    const Severity severity = overwrites_scalar_read ? Severity::warning : Severity::error;
+    const Severity severity =
+        overwrites_scalar_read || is_vendor_idiom(instruction, access, earlier) ? Severity::warning : Severity::error;
     if (core_.drafts().repeat(Rule::pipe_race, severity, earlier.site, instruction.site)) return;
     const Pipe from = earlier.pipe;
     const Pipe to = instruction.pipe;

@@ -51,6 +51,7 @@ private:
     Trail& extend(Trail* trail, const Instruction& instruction, const Access& access);
     bool can_race(const Trail& first, const Trail& second) const;
     void compare(const Instruction& instruction, const Access& access, Trail& earlier);
+    bool is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const;
     void flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address);
 
     machine::ObservedCore& core_;

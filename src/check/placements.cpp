@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/allocation_log.h"
 #include "machine/local_memories.h"
 
@@ -18,6 +20,10 @@ const Placements::Placement* Placements::find(const TensorRef& tensor, Address a
         if (holds(below->second)) return &below->second;
     }
     return nullptr;
+}
+
+bool Placements::any_overlaps(Range range) const {
+    return std::ranges::any_of(placements_, [&](const auto& entry) { return entry.second.range.overlaps(range); });
 }
 
 std::string Placements::describe(const Access& access, Address address) const {

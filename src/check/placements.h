@@ -24,6 +24,8 @@ public:
     // The one that a tensor was cut from, or else the nearest that holds `address`; null if there is none.
     const Placement* find(const TensorRef& tensor, Address address) const;
 
+    bool any_overlaps(Range range) const;
+
     // "UB offset 4096", "byte 64 of input x (256 bytes)"
     std::string describe(const Access& access, Address address) const;
     // The line that made the buffer or the allocation.

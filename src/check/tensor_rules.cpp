@@ -66,7 +66,11 @@ void TensorRules::flag_overrun(const Instruction& instruction, const Access& acc
     const bool is_copy_padding =
         isa::describe(instruction.op).family == isa::Family::copy && &operand >= instruction.operands + 2;
     if (is_copy_padding && !leaves_buffer) return;
-    const Severity severity = leaves_buffer ? Severity::error : Severity::warning;
+    // The cube moves whole fractals, and the vendor's examples let the last ones spill into memory that nothing uses.
+    const bool spills =
+        leaves_buffer && tensor.memory != Memory::ub && tensor.buffer == 0 && access.hull.begin >= origin &&
+        !placements_.any_overlaps({std::max(end, buffer != nullptr ? buffer->range.end : end), access.hull.end});
+    const Severity severity = leaves_buffer && !spills ? Severity::error : Severity::warning;
     if (core_.drafts().repeat(Rule::tensor_overrun, severity, instruction.site)) return;
 
     const std::string where = access.hull.begin < origin
@@ -76,8 +80,9 @@ void TensorRules::flag_overrun(const Instruction& instruction, const Access& acc
                 fmt::format("{} {} {} of {}, a tensor of {} bytes", api_name_of(instruction), verb_of(access.kind),
                             where, operand.name, end - origin),
                 tensor.memory == Memory::gm ? "it stays in the allocation: check the size given to SetGlobalBuffer"
-                : leaves_buffer             ? "the bytes there belong to another buffer, or to none"
-                                            : "it stays in the buffer that the tensor was cut from",
+                : spills        ? "no other tensor lies there yet: round this one's size up to whole fractals"
+                : leaves_buffer ? "the bytes there belong to another buffer, or to none"
+                                : "it stays in the buffer that the tensor was cut from",
                 {{instruction.site, noun_of(access.kind)}, placements_.place_of(access, origin)});
     draft.severity = severity;
     core_.add(std::move(draft));

@@ -210,5 +210,34 @@ TEST(Findings, NameTheFault) {
     }
 }
 
+TEST(Findings, TheVendorsIdiomsOnlyWarn) {
+    using report::Severity;
+    const auto severity_of = [](const chip::Chip& chip, const std::function<void()>& kernel) {
+        Rig rig(chip, {.observe = true});
+        const Outcome outcome = run_on_cube(rig, kernel);
+        EXPECT_EQ(outcome.findings.size(), 1) << outcome.text();
+        return outcome.findings.at(0).severity;
+    };
+    const auto spill = [] { LoadData(LocalTensor<half>(A2, 0, 256), in<half>(A1), {0, 2, 1, 0, 0, false, 0}); };
+    EXPECT_EQ(severity_of(ascend_910b(), spill), Severity::warning);
+    const auto spill_into_neighbour = [&] {
+        const LocalTensor<half> neighbour(A2, 512, 256);
+        spill();
+    };
+    EXPECT_EQ(severity_of(ascend_910b(), spill_into_neighbour), Severity::error);
+
+    const auto fill_and_load = [] {
+        Fill(in<half>(A1), {1, 16, 0, 0});
+        LoadData(in<half>(A2), in<half>(A1), {0, 1, 1, 0, 0, false, 0});
+    };
+    EXPECT_EQ(severity_of(ascend_950(), fill_and_load), Severity::warning);
+    EXPECT_EQ(severity_of(ascend_910b(), fill_and_load), Severity::error);
+
+    const auto overlapping_loads = [] {
+        for (const int first : {0, 256}) LoadData(in<half>(A2)[first], in<half>(A1), {0, 2, 1, 0, 0, true, 0});
+    };
+    EXPECT_EQ(severity_of(ascend_950(), overlapping_loads), Severity::warning);
+}
+
 }  // namespace
 }  // namespace ascrig::test
