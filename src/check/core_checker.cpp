@@ -4,11 +4,14 @@
 #include <cstring>
 
 #include "check/gm_trails.h"
+#include "check/peer_races.h"
 #include "check/pipe_races.h"
 #include "check/polling.h"
 #include "check/scalar_cache.h"
 #include "check/tensor_rules.h"
+#include "check/unit_order.h"
 #include "check/unwritten.h"
+#include "isa/matrix.h"
 
 namespace ascrig::check {
 namespace {
@@ -38,6 +41,12 @@ uint64_t fingerprint_of(std::span<const Access> accesses, const Instruction& ins
     return std::rotl(hash * kMixer, 29) * kMixer;
 }
 
+// What goes with a parcel.
+struct ParcelNote {
+    PeerRaces::Write write;
+    Unwritten::Gaps gaps;
+};
+
 class CoreChecker final : public machine::CoreObserver {
 public:
     CoreChecker(machine::ObservedCore& core, SharedState& shared) : core_(core), shared_(shared) {}
@@ -47,16 +56,22 @@ public:
         if (instruction.op == Op::flush_cache_line || instruction.op == Op::flush_cache) return flush(instruction);
         polling_.settle_raw_poll(&instruction);
         order_.begin_step(instruction.pipe);
+        // The cube itself orders a long product with its neighbours.
+        const bool is_long_product =
+            instruction.pipe == Pipe::m && isa::is_long_product(instruction.details<isa::MatrixDetails>());
+        if (is_long_product) order_.barrier(Pipe::m);
         collect_accesses(instruction);
         for (const Access& access : accesses_) {
             if (!was_deferred) tensor_rules_.check_lease(instruction, *access.operand);
             tensor_rules_.check_extent(instruction, access);
+            peer_races_.check(instruction, access);
         }
         unwritten_.executing(instruction, accesses_);
         const Tick tick = pipe_races_.check_and_record(instruction, accesses_);
         for (const Access& access : accesses_) {
             if (access.allocation != nullptr) access_gm(instruction, access, tick);
         }
+        if (is_long_product) order_.barrier(Pipe::m);
         if (instruction.op == Op::scalar_load && instruction.operands[0].tensor.memory != Memory::gm) {
             polling_.note_scalar_use();
         }
@@ -85,6 +100,29 @@ public:
     void passed_barrier(Pipe pipe) override {
         begin_sync(pipe == Pipe::all ? Pipe::s : pipe);
         order_.barrier(pipe);
+    }
+
+    void awaited_units(Pipe pipe, const machine::Units& units) override {
+        begin_sync(pipe);
+        unit_order_.await(pipe, units);
+    }
+
+    void handed_over_units(Pipe pipe, const machine::Units& units) override {
+        begin_sync(pipe);
+        unit_order_.hand_over(pipe, units);
+    }
+
+    std::any sent(const Instruction& instruction, const machine::Parcel& parcel) override {
+        const Pipe pipe = instruction.pipe;
+        return ParcelNote{
+            {order_.core(), instruction.site, instruction.op, pipe, order_.last_tick(pipe), order_.share(pipe, 0)},
+            unwritten_.gaps_in(parcel)};
+    }
+
+    void delivered(const machine::Parcel& parcel, const std::any& note) override {
+        const auto& [write, gaps] = std::any_cast<const ParcelNote&>(note);
+        peer_races_.arrive(parcel, write);
+        unwritten_.take_in(parcel, gaps, write.site);
     }
 
     void posted(Pipe pipe, const Round& round, SiteId site) override {
@@ -214,6 +252,8 @@ private:
     Placements placements_;
     TensorRules tensor_rules_{core_, placements_};
     PipeRaces pipe_races_{core_, order_, placements_};
+    PeerRaces peer_races_{core_, order_, pipe_races_};
+    UnitOrder unit_order_{order_};
     GmTrails gm_trails_{core_.launch(), order_};
     CrossFlags cross_flags_{core_, order_, shared_.rounds};
     Polling polling_{core_, order_, gm_trails_, pipe_races_};

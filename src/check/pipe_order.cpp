@@ -43,10 +43,10 @@ void PipeOrder::barrier(Pipe pipe) {
     ++scalar_version_;
 }
 
-void PipeOrder::insert_sync(Pipe from, Pipe to) {
-    Clock clock = known(from);
-    clock.own[track_of(from)] = last_tick(from);
-    learn(to, clock);
+Clock PipeOrder::known_after(Pipe pipe) const {
+    Clock clock = known(pipe);
+    clock.own[track_of(pipe)] = last_tick(pipe);
+    return clock;
 }
 
 Horizon PipeOrder::share(Pipe pipe, Tick own_tick) const {

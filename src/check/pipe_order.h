@@ -53,7 +53,14 @@ public:
     }
     void barrier(Pipe pipe);
     // An event, or a barrier, that the compiler's auto-sync puts in.
-    void insert_sync(Pipe from, Pipe to);
+    void insert_sync(Pipe from, Pipe to) { learn(to, known_after(from)); }
+
+    // What a pipe knows once its work so far has ended.
+    Clock known_after(Pipe pipe) const;
+    void learn(Pipe pipe, const Clock& clock) {
+        known_[track_of(pipe)].join(clock);
+        if (pipe == Pipe::s) ++scalar_version_;
+    }
 
     // For other cores: what the pipe knows, with its own work up to `own_tick`.
     Horizon share(Pipe pipe, Tick own_tick) const;
@@ -66,10 +73,6 @@ private:
         const void* caller = nullptr;
     };
 
-    void learn(Pipe pipe, const Clock& clock) {
-        known_[track_of(pipe)].join(clock);
-        if (pipe == Pipe::s) ++scalar_version_;
-    }
     void resume(Pipe pipe);
     void catch_up(Pipe pipe);
     uint16_t add_tokens();

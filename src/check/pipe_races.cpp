@@ -27,6 +27,12 @@ std::string missing_sync(Pipe from, Pipe to, bool is_queue_buffer) {
                         : "");
 }
 
+// Reductions write the result registers whether or not the kernel wants them, and a peer checks its own memories.
+bool is_exempt(const Instruction& instruction, const Access& access) {
+    return access.operand->tensor.memory == Memory::results ||
+           (instruction.peer != Peer::none && access.kind != AccessKind::read);
+}
+
 }  // namespace
 
 PipeRaces::PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placements& placements)
@@ -73,8 +79,7 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
     Trails& trails = calls_.find({instruction.site, instruction.op, instruction.pipe, instruction.operand_count}).value;
     const Ticks& known = order_.known(instruction.pipe).own;
     for (const Access& access : accesses) {
-        // Reductions write the result registers whether or not the kernel wants them.
-        if (access.operand->tensor.memory == Memory::results) continue;
+        if (is_exempt(instruction, access)) continue;
         Trail*& trail = trails[access.index];
         if (trail == nullptr || trail->kind != access.kind || access.hull.begin < trail->reach.begin ||
             access.hull.end > trail->reach.end) {
@@ -87,7 +92,7 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
     }
     const Tick tick = order_.next_tick(instruction.pipe);
     for (const Access& access : accesses) {
-        if (access.operand->tensor.memory == Memory::results) continue;
+        if (is_exempt(instruction, access)) continue;
         for (const Strip& strip : access.strips) trails[access.index]->accesses.add(strip, tick);
     }
     return tick;
@@ -109,6 +114,20 @@ bool PipeRaces::has_stored(Range range) {
     return std::ranges::any_of(trails_, [&](Trail& trail) {
         return trail.kind == AccessKind::write && trail.accesses.first_after(0, Pattern{Strip::of(range)}) != kNowhere;
     });
+}
+
+void PipeRaces::for_each_unknown(std::span<const Strip> strips, const Ticks& known,
+                                 const std::function<void(const Trail&, Address)>& visit) {
+    for (Trail& trail : trails_) {
+        const Tick tick = known[track_of(trail.pipe)];
+        for (const Strip& strip : strips) {
+            if (trail.pipe == Pipe::s || !trail.accesses.may_have_after(tick, strip.hull())) continue;
+            if (const Address address = trail.accesses.first_after(tick, strip); address != kNowhere) {
+                visit(trail, address);
+                break;
+            }
+        }
+    }
 }
 
 bool PipeRaces::has_set_by_hand(Range range) const {

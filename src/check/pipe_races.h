@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,17 +17,6 @@ namespace ascrig::check {
 
 class PipeRaces {
 public:
-    PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placements& placements);
-
-    // Returns the instruction's tick.
-    Tick check_and_record(const Instruction& instruction, std::span<const Access> accesses);
-
-    // Other than atomically.
-    bool has_stored(Range range);
-    // By SetValue or Duplicate, as the bytes of a flag are.
-    bool has_set_by_hand(Range range) const;
-
-private:
     // The accesses of one operand of one call.
     struct Trail {
         SiteId site;
@@ -38,6 +28,22 @@ private:
         std::vector<Trail*> rivals;  // the trails within reach that an access of this one could race
         AccessSet accesses;
     };
+
+    PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placements& placements);
+
+    // Returns the instruction's tick.
+    Tick check_and_record(const Instruction& instruction, std::span<const Access> accesses);
+
+    // Other than atomically.
+    bool has_stored(Range range);
+    // By SetValue or Duplicate, as the bytes of a flag are.
+    bool has_set_by_hand(Range range) const;
+
+    // Visits each trail with an access to the strips that is later than `known`. The scalar pipe's end as they happen.
+    void for_each_unknown(std::span<const Strip> strips, const Ticks& known,
+                          const std::function<void(const Trail&, Address)>& visit);
+
+private:
     struct Call {
         SiteId site;
         Op op;

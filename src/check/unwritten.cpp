@@ -33,8 +33,7 @@ void for_each_bit_run(const Footprint& footprint, const Lanes& lanes, Visit&& vi
 Unwritten::Unwritten(machine::ObservedCore& core, GmTrails& trails, const Placements& placements)
     : core_(core), trails_(trails), placements_(placements) {}
 
-Shadow& Unwritten::shadow_of(const Access& access) {
-    const Memory memory = access.operand->tensor.memory;
+Shadow& Unwritten::shadow_of(Memory memory) {
     std::unique_ptr<Shadow>& shadow = shadows_[static_cast<unsigned>(memory)];
     if (!shadow) {
         const TensorRef whole = core_.memory(memory);
@@ -100,7 +99,7 @@ void Unwritten::follow(const Instruction& instruction, std::span<const Access> a
         if (!access.operand->reads() || !may_be_unwritten(access)) continue;
         const Access& first = accesses.front();
         const bool steers = access.operand->role == Role::control && instruction.op != Op::select;
-        if (instruction.pipe == Pipe::s || steers || (!is_local(first) && &access == &first)) {
+        if (instruction.pipe == Pipe::s || steers || access.kind == AccessKind::atomic) {
             flag(instruction, access, nullptr);
         } else if (!is_local(first)) {
             flag(instruction, access, &first);
@@ -148,7 +147,7 @@ void Unwritten::leave_scratch(const Instruction& instruction, std::span<const Ac
                           0,
                           false};
         };
-        set_unwritten(instruction, access, add_origin(instruction.site, access.operand, make));
+        set_unwritten(instruction, access, add_origin(instruction.site, access.operand->name, make));
     }
 }
 
@@ -158,17 +157,17 @@ void Unwritten::remember_contents() {
 }
 
 // One for each operand of each call: the first time stands for all.
-OriginId Unwritten::add_origin(SiteId site, const Operand* operand, const std::function<Origin()>& make) {
+OriginId Unwritten::add_origin(SiteId site, const char* operand_name, const std::function<Origin()>& make) {
     const auto next =
         static_cast<OriginId>(std::min<size_t>(origins_.size() + 1, std::numeric_limits<OriginId>::max()));
-    const auto [entry, is_new] = origin_ids_.try_emplace({site, operand->name}, next);
+    const auto [entry, is_new] = origin_ids_.try_emplace({site, operand_name}, next);
     if (is_new && origins_.size() < next) origins_.push_back(make());
     return entry->second;
 }
 
 OriginId Unwritten::origin_of(const Instruction& instruction, const Access& access, Address address, OriginId stored) {
     if (stored != kNeverWritten) return stored;
-    return add_origin(instruction.site, access.operand, [&] {
+    return add_origin(instruction.site, access.operand->name, [&] {
         return Origin{fmt::format("nothing wrote {}", placements_.describe(access, address)),
                       placements_.place_of(access, address), instruction.site, !is_local(access)};
     });
@@ -212,7 +211,10 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
     if (destination != nullptr) {
         what = fmt::format("{} stores {} unwritten bytes to GM, from byte {} of its source on", api_name, found->bytes,
                            found->address - address_of(source.operand->footprint.base));
-        hint = "store only the valid bytes, with DataCopyPad, or fill the rest first, with Duplicate";
+        hint = instruction.pipe == Pipe::fix
+                   ? "load all of both factors, start the first Mmad from zero or a bias, and leave the padding out of "
+                     "mSize and nSize"
+                   : "store only the valid bytes, with DataCopyPad, or fill the rest first, with Duplicate";
     } else if (source.kind == AccessKind::atomic) {
         what = fmt::format("{} combines its result with {} unwritten bytes", api_name, found->bytes);
         hint = "clear the output before the atomic stores, with aclrtMemset or in the kernel";

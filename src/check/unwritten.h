@@ -16,9 +16,22 @@
 
 namespace ascrig::check {
 
-// Its methods are in unwritten.cpp (sources and sinks) and unwritten_flow.cpp (how operations pass them on).
+// Its methods are in unwritten.cpp (sources and sinks), and in unwritten_flow.cpp and unwritten_cube.cpp (how
+// operations pass them on).
 class Unwritten {
 public:
+    struct Origin {
+        std::string what;  // "UB offset 64 was never written"
+        machine::Draft::Place place;
+        SiteId first_use;
+        bool is_gm;
+    };
+    // The unwritten parts of a parcel, in bits from the start of its memory.
+    struct Gaps {
+        std::vector<Range> bits;
+        Origin origin;
+    };
+
     Unwritten(machine::ObservedCore& core, GmTrails& trails, const Placements& placements);
 
     [[gnu::always_inline]] void executing(const Instruction& instruction, std::span<const Access> accesses) {
@@ -30,16 +43,13 @@ public:
         if (!spoiled_.empty()) remember_contents();
     }
 
+    Gaps gaps_in(const machine::Parcel& parcel);
+    void take_in(const machine::Parcel& parcel, const Gaps& gaps, SiteId sent_at);
+
     // Findings that start from unwritten GM. A race in the launch would make them depend on the schedule.
     machine::DraftList gm_findings;
 
 private:
-    struct Origin {
-        std::string what;  // "UB offset 64 was never written"
-        machine::Draft::Place place;
-        SiteId first_use;
-        bool is_gm;
-    };
     // Lanes that are unwritten in some source.
     struct Stretch {
         int64_t begin;
@@ -55,7 +65,8 @@ private:
         return shadow != nullptr && access.operand->role != Role::scratch && !shadow->may_be_unwritten(access.hull);
     }
     void follow(const Instruction& instruction, std::span<const Access> accesses);
-    Shadow& shadow_of(const Access& access);
+    Shadow& shadow_of(Memory memory);
+    Shadow& shadow_of(const Access& access) { return shadow_of(access.operand->tensor.memory); }
     static bool is_result(const Access& access) {
         return access.operand->writes() && access.operand->role != Role::scratch;
     }
@@ -63,7 +74,7 @@ private:
     bool may_be_unwritten(const Access& access);
     bool find_unwritten_gm(const Access& access);
     OriginId origin_of(const Instruction& instruction, const Access& access, Address address, OriginId stored);
-    OriginId add_origin(SiteId site, const Operand* operand, const std::function<Origin()>& make);
+    OriginId add_origin(SiteId site, const char* operand_name, const std::function<Origin()>& make);
     // The first stretch of a source that has `least_bits` unwritten, and how many such bytes it has in all.
     struct Found {
         Address address;
@@ -84,6 +95,12 @@ private:
     void spoil_lanes(const Instruction& instruction, const Access& destination);
     void spoil_groups(const Instruction& instruction, const Access& destination);
     void move_bits(const Instruction& instruction, std::span<const Access> accesses);
+
+    // Calls visit(first byte, end, origin()) from the footprint's base. Only asking for an origin makes one.
+    template <class Visit>
+    void for_each_stretch(const Instruction& instruction, const Access& access, Visit visit);
+    void spoil_product(const Instruction& instruction, std::span<const Access> accesses);
+    void spoil_elements(const Instruction& instruction, std::span<const Access> accesses);
 
     machine::ObservedCore& core_;
     GmTrails& trails_;

@@ -133,6 +133,8 @@ void Unwritten::move_bits(const Instruction& instruction, std::span<const Access
 
 void Unwritten::pass_on(const Instruction& instruction, std::span<const Access> accesses) {
     isa::Flow flow = isa::describe(instruction.op).flow;
+    if (flow == isa::Flow::product) return spoil_product(instruction, accesses);
+    if (flow == isa::Flow::elements) return spoil_elements(instruction, accesses);
     for (const Access& access : accesses) {
         if (!is_local(access) && access.hull.end - access.hull.begin > kLargestGmShadow) flow = isa::Flow::none;
     }

@@ -27,10 +27,23 @@ struct Factor {
     int64_t offset_of(int64_t line) const {
         return line / kFractalRows * line_stride + line % kFractalRows * kBlockBytes;
     }
+    // The line of the byte at `offset`, and how many bytes of the line come before it.
+    int64_t line_at(int64_t offset) const {
+        if (lines == 1) return 0;
+        if (depth_stride == lines * kBlockBytes) return offset % depth_stride / kBlockBytes;
+        return offset / line_stride * kFractalRows + offset % kFractalBytes / kBlockBytes;
+    }
+    int64_t depth_offset_at(int64_t offset) const {
+        return (offset - offset_of(line_at(offset))) / depth_stride * kBlockBytes + offset % kBlockBytes;
+    }
+
+    int64_t scale_pairs() const { return (depth + 2 * kElementsPerScale - 1) / (2 * kElementsPerScale); }
     // Of the MX scale of a line's `group`-th 32 elements.
     int64_t scale_offset_of(int64_t line, int64_t group) const {
-        const int64_t pairs = (depth + 2 * kElementsPerScale - 1) / (2 * kElementsPerScale);
-        return (line / kFractalRows * pairs + group / 2) * kBlockBytes + line % kFractalRows * 2 + group % 2;
+        return (line / kFractalRows * scale_pairs() + group / 2) * kBlockBytes + line % kFractalRows * 2 + group % 2;
+    }
+    int64_t line_of_scale_at(int64_t offset) const {
+        return offset / kBlockBytes / scale_pairs() * kFractalRows + offset % kBlockBytes / 2;
     }
 };
 

@@ -156,10 +156,22 @@ void RunningCore::await_units(Pipe pipe, const Units& units) {
 }
 
 void RunningCore::hand_over_units(Pipe pipe, const Units& units) {
+    if (checked_ && pipe == Pipe::m) filled_units_at_ = site();
     const UnitStep step{units, false};
     if (is_stalled(pipe)) return defer(pipe, {step, 0});
     take_unit_step(pipe, step);
     if (stalled_pipes_ != 0) drain();
+}
+
+void RunningCore::flag_full_units() {
+    Draft draft(
+        report::Rule::unmatched_flag,
+        fmt::format("the unit flags of {} bytes of L0C are still set when the kernel ends",
+                    full_units_.count() * kUnitBytes),
+        "they can hang the next kernel: take the whole result out with unitFlag 3, or clear them with SetFixPipeConfig",
+        {{filled_units_at_, "the last Mmad with unitFlag 3"}});
+    draft.severity = report::Severity::warning;
+    add(std::move(draft));
 }
 
 void RunningCore::post(Pipe pipe, const Channel& channel) {

@@ -111,6 +111,7 @@ void RunningCore::run_kernel(void* core) {
     current_core();
     self.finish_all();
     self.collect_parcels();
+    if (self.full_units_.any()) self.flag_full_units();
     if (self.reference_) self.settle_reference();
     if (self.attachment) self.attachment->kernel_returned();
     self.suspend(State::finished);

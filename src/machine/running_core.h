@@ -165,6 +165,7 @@ private:
     bool is_ready(Pipe pipe, const UnitStep& step) const {
         return !step.waits || (step.units & (pipe == Pipe::m ? full_units_ : ~full_units_)).none();
     }
+    void flag_full_units();
     void take_unit_step(Pipe pipe, const UnitStep& step);
     void defer(Pipe pipe, Step step);
     void send(Pipe pipe, const Channel& channel, SiteId at);
@@ -199,6 +200,7 @@ private:
     bool is_draining_ = false;
     std::array<SlotCounts, kSignalSlots> slots_{};
     Units full_units_;  // those whose turn FIX has
+    SiteId filled_units_at_ = 0;
 
     std::array<CachedRegion, 64> recent_regions_;
     std::deque<Region> late_regions_;  // allocated after the launch was submitted

@@ -92,7 +92,7 @@ void add_companion(Core& core, Instruction& instruction, const char* name, const
 }
 
 int64_t scale_bytes(const isa::Factor& factor) {
-    return parts(factor.lines, kFractalRows) * parts(factor.depth, 2 * isa::kElementsPerScale) * kBlockBytes;
+    return parts(factor.lines, kFractalRows) * factor.scale_pairs() * kBlockBytes;
 }
 
 void add_bias(Core& core, Instruction& instruction, const MatrixArg* bias, int64_t columns) {
