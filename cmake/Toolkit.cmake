@@ -29,13 +29,13 @@ endforeach()
 # The vendor splits its basic API over these headers, and has each both with and without "basic_api/".
 set(alias_names kernel_basic_intf kernel_common kernel_log kernel_macros kernel_operator_intf kernel_prof_trace_intf
     kernel_tensor kernel_tpipe kernel_type kernel_utils kernel_vec_intf)
-foreach(part binary brcb data_copy gather transpose unary)
+foreach(part binary brcb data_copy fixpipe gather mm transpose unary)
     list(APPEND alias_names kernel_struct_${part})
 endforeach()
-foreach(part atomic block_sync cache common data_copy determine_compute_sync dump_tensor limits scalar set_atomic
-        sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex
-        vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar vec_transpose
-        vec_unary vec_vconv)
+foreach(part atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe limits mm scalar
+        set_atomic sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb vec_cmpsel
+        vec_createvecindex vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_scatter
+        vec_ternary_scalar vec_transpose vec_unary vec_vconv)
     list(APPEND alias_names kernel_operator_${part}_intf)
 endforeach()
 foreach(name ${alias_names})

@@ -28,6 +28,17 @@ machine::SignalSlot checked_slot(Core& core, const char* api_name, PipePair even
     return machine::event_slot(event.from, event.to, id);
 }
 
+void expect_on_cube(Core& core, PipePair event) {
+    const auto names = [&](Pipe pipe) { return event.from == pipe || event.to == pipe; };
+    if (core.architecture().cube.has_scalar_events || !(names(Pipe::s) || (names(Pipe::m) && names(Pipe::mte3))))
+        return;
+    // The cores of a mixed kernel may run through the same code.
+    if (shape_of(core.kernel().kind).vector_cores != 0) return;
+    core.flag(Rule::chip_lacks_api, report::Severity::warning,
+              fmt::format("the documents give this chip's cube core no event {}", event_name(event)),
+              "PipeBarrier<PIPE_ALL>() orders any two pipes");
+}
+
 MutexState& checked_mutex(Core& core, const char* api_name, Pipe pipe, uint8_t id) {
     require_feature(core, core.architecture().has_mutex, api_name);
     require_range(core, api_name, "id", id, 0, kMutexIds - 1);
@@ -42,6 +53,7 @@ void set_flag(PipePair event, int32_t id) {
     const machine::SignalSlot slot = checked_slot(core, "SetFlag", event, id);
     const void* caller = __builtin_return_address(0);
     if (core.is_checked()) {
+        if (core.identity().kind == CoreKind::cube) expect_on_cube(core, event);
         CoreState& state = state_of(core);
         EventState& flag = state.events[slot];
         if (++flag.unmatched_sets > 1) {

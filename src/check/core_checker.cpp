@@ -57,8 +57,8 @@ public:
         polling_.settle_raw_poll(&instruction);
         order_.begin_step(instruction.pipe);
         // The cube itself orders a long product with its neighbours.
-        const bool is_long_product =
-            instruction.pipe == Pipe::m && isa::is_long_product(instruction.details<isa::MatrixDetails>());
+        const bool is_long_product = isa::describe(instruction.op).family == isa::Family::matrix &&
+                                     isa::is_long_product(instruction.details<isa::MatrixDetails>());
         if (is_long_product) order_.barrier(Pipe::m);
         collect_accesses(instruction);
         for (const Access& access : accesses_) {

@@ -36,7 +36,11 @@ constexpr Architecture kDav2201{
     .has_mutex = false,
     .orders_vector_pipe = false,
     .cross_wait_blocks_issue = true,
-    .cube = {.left_is_nz = false, .can_disable_gemv = false, .has_extended_fixpipe = false, .hf32_mantissa_bits = 11},
+    .cube = {.left_is_nz = false,
+             .can_disable_gemv = false,
+             .has_extended_fixpipe = false,
+             .has_scalar_events = false,
+             .hf32_mantissa_bits = 11},
 };
 
 constexpr Architecture kDav3510{
@@ -61,7 +65,11 @@ constexpr Architecture kDav3510{
     .has_mutex = true,
     .orders_vector_pipe = true,
     .cross_wait_blocks_issue = false,
-    .cube = {.left_is_nz = true, .can_disable_gemv = true, .has_extended_fixpipe = true, .hf32_mantissa_bits = 10},
+    .cube = {.left_is_nz = true,
+             .can_disable_gemv = true,
+             .has_extended_fixpipe = true,
+             .has_scalar_events = true,
+             .hf32_mantissa_bits = 10},
 };
 
 constexpr Chip kChips[] = {

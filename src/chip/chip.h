@@ -10,11 +10,12 @@
 
 namespace ascrig::chip {
 
-// What Mmad and Fixpipe do differently.
+// How cube cores differ.
 struct Cube {
     bool left_is_nz;  // the layout of L0A; otherwise Zz
     bool can_disable_gemv;
     bool has_extended_fixpipe;  // NZ2DN, ways into UB, ND and 32 bits into L1, and the quantisations to floats
+    bool has_scalar_events;     // to and from S, and between M and MTE3
     uint32_t hf32_mantissa_bits;
 };
 

@@ -303,7 +303,7 @@ void set_fixpipe_quantiser(uint64_t quantiser) { current_core().registers.cube.q
 
 void set_fixpipe_quantisers(const TensorRef& quantisers, bool clears_unit_flags) {
     Core& core = current_core();
-    if (clears_unit_flags) core.hand_over_units(Pipe::fix, ~machine::Units());
+    if (clears_unit_flags && core.identity().kind == CoreKind::cube) core.hand_over_units(Pipe::fix, ~machine::Units());
     if (clears_unit_flags && quantisers.memory != Memory::fixpipe) return;
     require_memory(core, "SetFixPipeConfig", "quantPre", quantisers, Memory::fixpipe);
     // The register holds only an address.

@@ -18,7 +18,7 @@ public:
         core.stop(Rule::parameter_range, fmt::format("{}: unitFlag is {}, and must be 0, 2 or 3", api_name, mode));
     }
 
-    bool is_on() const { return mode_ != 0; }
+    bool is_on() const { return mode_ != 0 && core_.identity().kind == CoreKind::cube; }
 
     // Whole fractals: the cube also writes their padding, and the fixpipe also reads it.
     void cover(const std::byte* first_row, int64_t rows, int64_t strips, int64_t strip_stride) {
@@ -37,7 +37,7 @@ public:
         if (is_on()) core_.await_units(pipe_, units_);
     }
     void release() const {
-        if (mode_ == kHandsOver) core_.hand_over_units(pipe_, units_);
+        if (is_on() && mode_ == kHandsOver) core_.hand_over_units(pipe_, units_);
     }
 
 private:

@@ -40,14 +40,14 @@ void multiply_with_blis(int64_t depth, float* left, float* right, float* tile) {
 
 }  // namespace
 
-const MicroKernel& best_micro_kernel() {
+const MicroKernel& micro_kernel_for([[maybe_unused]] int64_t simd_target) {
 #if defined(BLIS_KERNELS_SKX)
     static constexpr MicroKernel kAvx512{12, 32, multiply_with_blis<bli_sgemm_skx_asm_32x12_l2, 32, 12, true>};
-    if ((hwy::SupportedTargets() & HWY_AVX3) != 0) return kAvx512;
+    if (simd_target == HWY_AVX3) return kAvx512;
 #endif
 #if defined(BLIS_KERNELS_HASWELL)
     static constexpr MicroKernel kAvx2{6, 16, multiply_with_blis<bli_sgemm_haswell_asm_6x16, 6, 16, false>};
-    if ((hwy::SupportedTargets() & HWY_AVX2) != 0) return kAvx2;
+    if (simd_target == HWY_AVX2) return kAvx2;
 #endif
     static constexpr MicroKernel kPlain{kPlainRows, kPlainColumns, multiply_plainly};
     return kPlain;

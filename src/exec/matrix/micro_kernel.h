@@ -15,7 +15,7 @@ struct MicroKernel {
     void (*multiply)(int64_t depth, float* left, float* right, float* tile);
 };
 
-// It asks the processor, which is slow.
-const MicroKernel& best_micro_kernel();
+// The best that a host with this Highway target can run.
+const MicroKernel& micro_kernel_for(int64_t simd_target);
 
 }  // namespace ascrig::exec

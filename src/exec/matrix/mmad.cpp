@@ -149,12 +149,12 @@ void saturate(int64_t /*column*/, std::byte* row) {
 }
 
 void add_product(const Instruction& instruction) {
-    static const MicroKernel& kernel = best_micro_kernel();
+    const PanelKernels kernels = panel_kernels(instruction.operands[1].type);
+    const MicroKernel& kernel = kernels.micro_kernel;
     const auto& details = instruction.details<isa::MatrixDetails>();
     Workspace& space = workspace();
     const Packer left(instruction, true, kernel.rows, space);
     const Packer right(instruction, false, kernel.columns, space);
-    const auto accumulate = panel_kernels(instruction.operands[1].type).accumulate;
     for (int64_t step = 0; step < details.left.depth; step += kMostSteps) {
         const int64_t steps = std::min(kMostSteps, details.left.depth - step);
         for (int64_t first_row = 0; first_row < details.left.lines; first_row += kMostRows) {
@@ -169,8 +169,8 @@ void add_product(const Instruction& instruction) {
                 const int64_t strips = std::min(kernel.columns, details.right.lines - column) / kStripColumns;
                 for (int64_t row = 0; row < rows; row += kernel.rows) {
                     kernel.multiply(steps, space.left + row * steps, space.right, space.tile);
-                    accumulate({space.tile, kernel.columns, std::min(kernel.rows, rows - row), strips,
-                                strip + row * kStripRowBytes, details.strip_stride});
+                    kernels.accumulate({space.tile, kernel.columns, std::min(kernel.rows, rows - row), strips,
+                                        strip + row * kStripRowBytes, details.strip_stride});
                 }
             }
         }

@@ -180,16 +180,20 @@ void accumulate(const Tile& tile) {
     }
 }
 
-PanelKernels panel_kernels_for(ElementType type) {
+auto packer_for(ElementType type) {
     switch (type) {
-        case ElementType::float32: return {pack<FloatDecoder>, accumulate<float>};
-        case ElementType::float16: return {pack<HalfDecoder>, accumulate<float>};
-        case ElementType::bfloat16: return {pack<BFloat16Decoder>, accumulate<float>};
-        case ElementType::int8: return {pack<IntegerDecoder<8>>, accumulate<int32_t>};
-        case ElementType::int4: return {pack<IntegerDecoder<4>>, accumulate<int32_t>};
-        default:
-            return {bits_of(type) == 4 ? pack<TableDecoder<4>, true> : pack<TableDecoder<8>, true>, accumulate<float>};
+        case ElementType::float32: return pack<FloatDecoder>;
+        case ElementType::float16: return pack<HalfDecoder>;
+        case ElementType::bfloat16: return pack<BFloat16Decoder>;
+        case ElementType::int8: return pack<IntegerDecoder<8>>;
+        case ElementType::int4: return pack<IntegerDecoder<4>>;
+        default: return bits_of(type) == 4 ? &pack<TableDecoder<4>, true> : &pack<TableDecoder<8>, true>;
     }
+}
+
+PanelKernels panel_kernels_for(ElementType type) {
+    const bool is_integer = type == ElementType::int8 || type == ElementType::int4;
+    return {packer_for(type), is_integer ? accumulate<int32_t> : accumulate<float>, micro_kernel_for(HWY_TARGET)};
 }
 
 }  // namespace

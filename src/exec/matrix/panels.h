@@ -38,6 +38,7 @@ struct Tile {
 struct PanelKernels {
     void (*pack)(const Panel& panel, float* packed);
     void (*accumulate)(const Tile& tile);
+    const MicroKernel& micro_kernel;
 };
 
 PanelKernels panel_kernels(ElementType factor_type);
