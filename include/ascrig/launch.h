@@ -54,6 +54,13 @@ BoundKernel bind_kernel(const Function& function) {
 // kernel<<<blocks, dynamic_ub_bytes, stream>>>. A null stream is the current context's default one.
 void launch_kernel(uint64_t blocks, uint64_t dynamic_ub_bytes, void* stream, BoundKernel kernel);
 
+// A source that tells the two kinds of core apart is compiled for each. Before main, in constructors of this priority,
+// its cube side offers each kernel under a key, by which the vector side finds it.
+inline constexpr int kCubeSidePriority = 102;
+using AnyKernel = void (*)();
+void offer_cube_side(const char* key, AnyKernel kernel);
+AnyKernel find_cube_side(const char* key);
+
 // Stops the running core, or outside a kernel the process, with the verdict "unsupported".
 [[noreturn]] void not_modelled(const char* feature);
 

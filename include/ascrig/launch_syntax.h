@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <typeinfo>
 
 #include "ascrig/api/core_access.h"
 #include "ascrig/launch.h"
@@ -28,6 +29,25 @@ constexpr KernelKind task_kind() {
 }
 
 inline bool tiling_key_is(uint64_t key) { return api::core_identity().tiling_key == key; }
+
+inline bool on_cube_core() { return api::core_identity().kind == CoreKind::cube; }
+
+#ifdef __cpp_rtti
+struct CubeSideOffer {
+    CubeSideOffer(const char* key, AnyKernel kernel) { offer_cube_side(key, kernel); }
+};
+
+// Joins the two compilations of one kernel. Its address differs between them, and its mangled name does not.
+template <uint64_t kSource, class Function, Function* kKernel>
+struct Sides {
+    static CubeSideOffer offer;
+    static Function* cube_side() { return reinterpret_cast<Function*>(find_cube_side(typeid(Sides).name())); }
+};
+
+template <uint64_t kSource, class Function, Function* kKernel>
+CubeSideOffer Sides<kSource, Function, kKernel>::offer
+    __attribute__((init_priority(kCubeSidePriority))){typeid(Sides).name(), reinterpret_cast<AnyKernel>(kKernel)};
+#endif
 
 // The second item between the chevrons. Older programs pass a pointer there, which has no effect.
 struct DynamicUb {

@@ -51,6 +51,7 @@ MutexState& checked_mutex(Core& core, const char* api_name, Pipe pipe, uint8_t i
 void set_flag(PipePair event, int32_t id) {
     Core& core = current_core();
     const machine::SignalSlot slot = checked_slot(core, "SetFlag", event, id);
+    if (!core.has_pipe(event.from) || !core.has_pipe(event.to)) return core.skip_event(event.from, event.to);
     const void* caller = __builtin_return_address(0);
     if (core.is_checked()) {
         if (core.identity().kind == CoreKind::cube) expect_on_cube(core, event);
@@ -72,6 +73,7 @@ void set_flag(PipePair event, int32_t id) {
 void wait_flag(PipePair event, int32_t id) {
     Core& core = current_core();
     const machine::SignalSlot slot = checked_slot(core, "WaitFlag", event, id);
+    if (!core.has_pipe(event.from) || !core.has_pipe(event.to)) return core.skip_event(event.from, event.to);
     if (core.is_checked()) {
         CoreState& state = state_of(core);
         --state.events[slot].unmatched_sets;

@@ -9,7 +9,8 @@ namespace ascrig::driver {
 namespace {
 
 bool is_qualifier(std::string_view word) {
-    return is_one_of(word, {"const", "volatile", "struct", "class", "enum", "typename", "__ubuf__"});
+    return is_one_of(word,
+                     {"const", "volatile", "struct", "class", "enum", "typename", "__ubuf__", "__kfc_workspace__"});
 }
 
 KernelParameter parse_parameter(const Tokens& tokens, TokenRange range) {
@@ -22,7 +23,8 @@ KernelParameter parse_parameter(const Tokens& tokens, TokenRange range) {
     while (is_qualifier(tokens[first])) ++first;
     const bool named = range.contains(last) && last > first && tokens.is_name(last) && tokens[last - 1] != "::";
     if (!named) return {{}, tokens.spell(range)};
-    return {std::string(tokens[last]), tokens.spell({range.begin, last}) + (last + 1 < range.end ? "*" : "")};
+    const std::string type = tokens.spell({range.begin, last}) + (last + 1 < range.end ? "*" : "");
+    return {std::string(tokens[last]), type, contains(type, "__kfc_workspace__")};
 }
 
 // The parenthesis that opens the parameters of the function whose declaration has reached `at`.
@@ -51,6 +53,7 @@ std::optional<Kernel> parse_kernel(const Tokens& tokens, size_t start, size_t ma
     kernel.name = tokens[name];
     kernel.qualified_name = scope + tokens.spell({first, name + 1});
     kernel.head = {start, first};
+    kernel.specialization = {name + 1, open};
     if (tokens[start] == "template" && tokens[start + 1] == "<" && tokens.partner(start + 1) < name) {
         kernel.template_parameters = tokens.split({start + 2, tokens.partner(start + 1)});
     }
@@ -75,10 +78,40 @@ std::optional<std::string> scope_opened(const Tokens& tokens, size_t start, size
 
 }  // namespace
 
+size_t declared_name(const Tokens& tokens, TokenRange declaration) {
+    size_t name = Tokens::kNone;
+    size_t qualifier = Tokens::kNone;
+    for (size_t at = declaration.begin; at < declaration.end; ++at) {
+        const bool is_aside = is_one_of(tokens[at], {"__attribute__", "__mix__", "alignas", "decltype"});
+        if (is_aside || is_one_of(tokens[at], {"<", "["})) {
+            at = std::min(tokens.partner(is_aside ? at + 1 : at), declaration.end);
+        } else if (is_one_of(tokens[at], {"(", "=", "{", ":"})) {
+            return tokens[at] == "(" && qualifier != Tokens::kNone ? qualifier : name;
+        } else if (tokens.is_name(at) && tokens[at] != "final") {
+            qualifier = is_one_of(tokens[at - 1], {"::", "~"}) ? name : Tokens::kNone;
+            name = at;
+        }
+    }
+    return name;
+}
+
+bool Outline::defines_kernels() const {
+    return std::ranges::any_of(kernels, [](const Kernel& kernel) { return !kernel.body.empty(); });
+}
+
+const Kernel* Outline::kernel_around(size_t token) const {
+    const auto found = std::ranges::find_if(kernels, [&](const Kernel& kernel) { return kernel.body.contains(token); });
+    return found == kernels.end() ? nullptr : &*found;
+}
+
 Outline outline_of(const Tokens& tokens) {
     Outline outline;
     Words scopes;
     size_t start = 0;  // of the current declaration
+    const auto end_declaration = [&](size_t last) {
+        if (start < last) outline.declarations.push_back({start, last});
+        start = last + 1;
+    };
     for (size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at] == "__global__") {
             if (auto kernel = parse_kernel(tokens, start, at, join(scopes, ""))) {
@@ -87,14 +120,15 @@ Outline outline_of(const Tokens& tokens) {
         } else if (tokens[at] == "{") {
             if (auto scope = scope_opened(tokens, start, at)) {
                 scopes.push_back(std::move(*scope));
-            } else {
-                at = std::min(tokens.partner(at), tokens.size());
+                start = at + 1;
+                continue;
             }
-            // Braces in a template's default argument do not end its declaration.
-            if (!is_one_of(tokens[at + 1], {">", ",", ")"})) start = at + 1;
+            at = std::min(tokens.partner(at), tokens.size());
+            // Braces in a default argument, or round a member's first value, do not end a declaration.
+            if (!is_one_of(tokens[at + 1], {">", ",", ")", "{"})) end_declaration(at);
         } else if (is_one_of(tokens[at], {"}", ";"})) {
             if (tokens[at] == "}" && !scopes.empty()) scopes.pop_back();
-            start = at + 1;
+            end_declaration(at);
         }
     }
     // Without regard to scopes, which a source that does not compile may have lost.

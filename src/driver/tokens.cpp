@@ -78,6 +78,20 @@ std::optional<LineMarker> parse_marker(std::string_view text) {
     return marker;
 }
 
+std::vector<std::string> files_of(std::string_view preprocessed, bool with_system_headers) {
+    std::vector<std::string> files;
+    for (const std::string_view line : split_at(preprocessed, "\n")) {
+        const auto marker = parse_marker(line);
+        if (!marker || (marker->system && !with_system_headers) ||
+            std::ranges::find(files, marker->file) != files.end())
+            continue;
+        // Markers also name the working folder, the command line, and whatever a #line says.
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(marker->file, ignored)) files.push_back(marker->file);
+    }
+    return files;
+}
+
 }  // namespace
 
 Tokens::Tokens(std::string_view source) : source_(source) {
@@ -160,6 +174,16 @@ std::vector<TokenRange> Tokens::split(TokenRange list) const {
     return items;
 }
 
+std::vector<TokenRange> Tokens::uses_of(std::string_view word, TokenRange range) const {
+    std::vector<TokenRange> uses;
+    for (size_t at = range.begin; at < range.end; ++at) {
+        if (tokens_[at] == word && (*this)[at + 1] == "(" && partner(at + 1) != kNone) {
+            uses.push_back({at + 2, partner(at + 1)});
+        }
+    }
+    return uses;
+}
+
 std::string Tokens::spell(TokenRange range) const {
     std::string text;
     for (size_t at = range.begin; at < range.end; ++at) {
@@ -181,16 +205,7 @@ report::SourceLine Tokens::line_of(size_t index) const {
     return {{}, lines_below + 1, {}};
 }
 
-std::vector<std::string> user_files(std::string_view preprocessed) {
-    std::vector<std::string> files;
-    for (const std::string_view line : split_at(preprocessed, "\n")) {
-        const auto marker = parse_marker(line);
-        if (!marker || marker->system || std::ranges::find(files, marker->file) != files.end()) continue;
-        // Markers also name the working folder, the command line, and whatever a #line says.
-        std::error_code ignored;
-        if (std::filesystem::is_regular_file(marker->file, ignored)) files.push_back(marker->file);
-    }
-    return files;
-}
+std::vector<std::string> all_files(std::string_view preprocessed) { return files_of(preprocessed, true); }
+std::vector<std::string> user_files(std::string_view preprocessed) { return files_of(preprocessed, false); }
 
 }  // namespace ascrig::driver

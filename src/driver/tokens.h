@@ -46,6 +46,9 @@ public:
     // The items of a comma-separated list. A '<' after a name opens a template if a '>' in the list closes it.
     std::vector<TokenRange> split(TokenRange list) const;
 
+    // What stands in the parentheses of each `word(...)` in a range.
+    std::vector<TokenRange> uses_of(std::string_view word, TokenRange range) const;
+
     std::string spell(TokenRange range) const;  // on one line
     report::SourceLine line_of(size_t index) const;
 
@@ -58,7 +61,8 @@ private:
     bool balanced_ = true;
 };
 
-// The files that a preprocessed source was made of, system headers aside.
+// The files that a preprocessed source was made of, with its system headers or without.
+std::vector<std::string> all_files(std::string_view preprocessed);
 std::vector<std::string> user_files(std::string_view preprocessed);
 
 }  // namespace ascrig::driver

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 
+#include "ascrig/launch.h"
 #include "driver/build_error.h"
+#include "driver/dependencies.h"
 #include "driver/diagnosis.h"
+#include "driver/graph_types.h"
 #include "driver/installation.h"
 #include "support/files.h"
 
@@ -23,29 +25,17 @@ Words include_flags() {
     return flags;
 }
 
-// Cube code is not modelled, so of the macros that tell the two kinds of core apart, the vector core's are set.
-Words architecture_flags(const chip::Architecture& architecture) {
+Words architecture_flags(const chip::Architecture& architecture, Side side) {
+    const char* core = side == Side::cube ? "CUBE" : "VEC";
     return {fmt::format("-D__NPU_ARCH__={}", architecture.number),
             fmt::format("-D__CCE_AICORE__={}", architecture.aicore_version),
             fmt::format("-D__DAV_C{}__", architecture.aicore_version),
-            fmt::format("-D__DAV_C{}_VEC__", architecture.aicore_version),
-            "-D__DAV_VEC__",
+            fmt::format("-D__DAV_C{}_{}__", architecture.aicore_version, core),
+            fmt::format("-D__DAV_{}__", core),
             "-D__NPU_DEVICE__"};
 }
 
-// The vendor compiles a source once for each kind of core. Compiled once, this one would lose its cube code.
-void refuse_per_core_macros(const Words& files) {
-    for (const std::string& file : files) {
-        const std::string text = read_file(file);
-        for (const char* macro : {"__DAV_CUBE__", "__DAV_VEC__", "__DAV_C220_CUBE__", "__DAV_C220_VEC__",
-                                  "__DAV_C310_CUBE__", "__DAV_C310_VEC__"}) {
-            const size_t found = text.find(macro);
-            if (found == text.npos) continue;
-            const int line = 1 + static_cast<int>(std::count(text.data(), text.data() + found, '\n'));
-            throw NotModelled(fmt::format("{} in a kernel that has cube cores", macro), {file, line, {}});
-        }
-    }
-}
+std::string own_headers() { return installation().include / "ascendc"; }
 
 void refuse_wide_text(const std::string& source) {
     std::error_code ignored;
@@ -119,35 +109,99 @@ std::string Toolchain::run_plain(const Words& arguments) const {
     return run(all);
 }
 
-std::string Toolchain::preprocess(const Unit& unit, const CompileOptions& options) const {
+std::string Toolchain::preprocess(const Unit& unit, const CompileOptions& options, Side side) const {
     const std::string& source = unit.source;
     refuse_wide_text(source);
     Words arguments{"-E", "-D__ASCRIG_DRIVER__", "-include", installation().include / "ascendc/ascrig_prelude.h"};
     if (kind_of_input(source) == InputKind::ascend_c) arguments.emplace_back("-D__ASCRIG_BUILT_INS__");
-    append(arguments, architecture_flags(*options.architecture));
+    append(arguments, architecture_flags(*options.architecture, side));
+    append(arguments, graph_type_macros());
     append(arguments, common_flags(options));
     append(arguments, unit.preprocessor_flags);
     append(arguments, {"-x", "c++", source.starts_with('-') || source.starts_with('@') ? "./" + source : source});
     return run_plain(arguments);
 }
 
-Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& options) const {
-    const std::string preprocessed = preprocess(unit, options);
-    const Tokens tokens(preprocessed);
+// A source after the preprocessor.
+struct Toolchain::Reading {
+    explicit Reading(std::string preprocessed) : text(std::move(preprocessed)) {}
+    Reading(const Reading&) = delete;
+    Reading& operator=(const Reading&) = delete;
+
+    const std::string text;
+    const Tokens tokens{text};
     const Outline outline = outline_of(tokens);
-    Words own_files = user_files(preprocessed);
-    if (uses_cube_cores(tokens, outline)) refuse_per_core_macros(own_files);
+};
+
+void Toolchain::emit(const Reading& reading, const RewriteSettings& settings, const Unit& unit, Words flags) const {
     // With a bracket missing the outline is wrong, and the compiler's message is the one to show.
-    const std::string epilogue = unit.epilogue && tokens.is_balanced() ? unit.epilogue(tokens, outline) : "";
-    const std::string translated =
-        rewrite(tokens, outline, {options.architecture->number, options.auto_sync, options.tiling_struct}) + epilogue;
-    if (unit.stage == "-E") {
-        write_file(unit.output, translated);
-    } else {
-        Words arguments = common_flags(options);
-        append(arguments, {unit.stage, "-x", "c++-cpp-output", "-", "-o", unit.output});
-        run(arguments, translated);
+    const bool has_epilogue = unit.epilogue && reading.tokens.is_balanced();
+    const std::string epilogue = has_epilogue ? unit.epilogue(reading.tokens, reading.outline) : "";
+    const std::string translated = rewrite(reading.tokens, reading.outline, settings) + epilogue;
+    if (unit.stage == "-E") return write_file(unit.output, translated);
+    append(flags, {unit.stage, "-x", "c++-cpp-output", "-", "-o", unit.output});
+    run(flags, translated);
+}
+
+// The list of headers that the unit asks for becomes that of both sides.
+std::string Toolchain::preprocess_cube_side(const Unit& unit, const CompileOptions& options) const {
+    const Words lists = values_of(unit.preprocessor_flags, "-MF");
+    const std::string vector_list = lists.empty() ? "" : read_file(lists.back());
+    std::string text = preprocess(unit, options, Side::cube);
+    if (!lists.empty()) write_file(lists.back(), vector_list + read_file(lists.back()));
+    return text;
+}
+
+// One object holds both sides. The cube side shows no symbol, so that functions of one name stay apart, and of its
+// constructors only those run that offer its kernels: the host's variables are the vector side's.
+void Toolchain::emit_both(const Reading& vector, const Reading& cube, RewriteSettings settings, const Unit& unit,
+                          const CompileOptions& options) const {
+    if (unit.stage != "-c") {
+        if (unit.stage == "-S")
+            throw Error("-S cannot serve " + unit.source + ", which is compiled once for each kind of core");
+        return emit(vector, settings, unit, common_flags(options));
     }
+    const ScratchFolder scratch;
+    const std::string vector_object = scratch.file("vector.o");
+    const std::string cube_object = scratch.file("cube.o");
+    const std::string hidden_object = scratch.file("hidden.o");
+    Words flags = common_flags(options);
+    flags.emplace_back("-fno-lto");
+    emit(vector, settings, {unit.source, vector_object, "-c", {}, unit.epilogue}, flags);
+    settings.side = Side::cube;
+    if (!compiler_.is_clang) flags.emplace_back("-fno-gnu-unique");
+    emit(cube, settings, {unit.source, cube_object, "-c", {}, unit.epilogue}, flags);
+
+    run({"-r", "-nostdlib", "-Wl,--force-group-allocation", cube_object, "-o", hidden_object});
+    const Completion hiding = run_process(
+        {.arguments = {"objcopy", "--keep-global-symbol=ascrig_no_symbol", "-R", ".init_array*", "-R",
+                       fmt::format("!.init_array.*{}", kCubeSidePriority), "-R", ".fini_array*", hidden_object},
+         .capture = true});
+    if (!hiding.succeeded()) throw Error(fmt::format("objcopy {}: {}", hiding.describe(), hiding.errors));
+    run({"-r", "-nostdlib", vector_object, hidden_object, "-o", unit.output});
+}
+
+Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& options) const {
+    const Reading vector(preprocess(unit, options));
+    Words own_files = user_files(vector.text);
+    RewriteSettings settings{options.architecture->number, options.auto_sync, options.tiling_struct, own_headers()};
+    if (depends_on_side(vector.tokens, settings.own_headers)) {
+        const bool has_kernels = vector.outline.defines_kernels();
+        if (has_kernels) settings.side = Side::vector;
+        if (!has_kernels || !KindFinder(vector.tokens, vector.outline, settings.own_headers).states_no_cube_cores()) {
+            const Reading cube(preprocess_cube_side(unit, options));
+            append(own_files, user_files(cube.text));
+            refuse_lost_cube_code(vector.tokens, vector.outline, cube.tokens, cube.outline);
+            const KindFinder cube_kinds(cube.tokens, cube.outline, settings.own_headers);
+            if (KindFinder(vector.tokens, vector.outline, settings.own_headers, &cube_kinds).uses_cube_cores()) {
+                settings.source_key = std::hash<std::string>{}(vector.text);
+                settings.cube_side = &cube_kinds;
+                emit_both(vector, cube, settings, unit, options);
+                return own_files;
+            }
+        }
+    }
+    emit(vector, settings, unit, common_flags(options));
     return own_files;
 }
 

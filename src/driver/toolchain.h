@@ -40,7 +40,7 @@ public:
 
     const HostCompiler& compiler() const { return compiler_; }
 
-    std::string preprocess(const Unit& unit, const CompileOptions& options) const;
+    std::string preprocess(const Unit& unit, const CompileOptions& options, Side side = Side::vector) const;
 
     // Returns the user's own files that went into the output.
     Words compile(const Unit& unit, const CompileOptions& options) const;
@@ -52,6 +52,12 @@ public:
     std::string run_plain(const Words& arguments) const;
 
 private:
+    struct Reading;
+
+    std::string preprocess_cube_side(const Unit& unit, const CompileOptions& options) const;
+    void emit(const Reading& reading, const RewriteSettings& settings, const Unit& unit, Words flags) const;
+    void emit_both(const Reading& vector, const Reading& cube, RewriteSettings settings, const Unit& unit,
+                   const CompileOptions& options) const;
     Words translate_and_compile(const Unit& unit, const CompileOptions& options) const;
     Words common_flags(const CompileOptions& options) const;
     std::string run(const Words& arguments, std::optional<std::string_view> input = {}) const;

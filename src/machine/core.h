@@ -100,6 +100,13 @@ public:
     [[noreturn]] void stop(Draft draft);
     virtual SiteId site() = 0;  // of the call that the kernel is making
 
+    bool has_pipe(Pipe pipe) const {
+        if (identity_.kind == CoreKind::cube) return pipe != Pipe::v;
+        return pipe != Pipe::m && pipe != Pipe::mte1 && pipe != Pipe::fix;
+    }
+    // In place of an event between pipes that this core does not both have.
+    void skip_event(Pipe from, Pipe to);
+
     const chip::Chip& chip() const { return *chip_; }
     const chip::Architecture& architecture() const { return *architecture_; }
     const api::CoreIdentity& identity() const { return identity_; }
@@ -115,6 +122,20 @@ protected:
     ~Core() = default;
 
     virtual void abandon(Draft draft) = 0;
+
+    // Both kinds of core have MTE2 and MTE3: a copy is the vector core's if it touches UB, and the cube core's if it
+    // touches only other memories of a core. Either may fill TSCM, the part of L1 that Matmul lends to its clients.
+    bool can_run(const Instruction& instruction) const {
+        constexpr uint8_t kTscmPosition = 13;
+        if (instruction.pipe != Pipe::mte2 && instruction.pipe != Pipe::mte3) return has_pipe(instruction.pipe);
+        bool is_local = false;
+        for (const Operand& operand : instruction) {
+            if (operand.tensor.memory == Memory::ub) return identity_.kind == CoreKind::vector;
+            is_local |= operand.tensor.memory < Memory::gm && operand.tensor.position != kTscmPosition;
+        }
+        return !is_local || identity_.kind == CoreKind::cube;
+    }
+    void skip_instruction(const Instruction& instruction);
 
     const chip::Chip* chip_ = nullptr;
     const chip::Architecture* architecture_ = nullptr;

@@ -37,6 +37,7 @@ void RunningCore::bound_any(const Instruction& instruction, const Operand& opera
 }
 
 void RunningCore::issue(Instruction& instruction) {
+    if (!can_run(instruction)) return skip_instruction(instruction);
     if (is_observed_) instruction.site = site();
     if (stalled_pipes_ != 0 && defer_if_stalled(instruction)) return;
     execute(instruction);

@@ -122,7 +122,7 @@ def test_cache_follows_headers_and_flags(user):
         ("int main() { AscendC::TPipe pipe; }", 2, "TPipe"),
         ('#include "simt_api/asc_simt.h"', 4, "the header simt_api/asc_simt.h (SIMT)"),
         ('extern "C" int aclmdlUnload(int); int main() { return aclmdlUnload(0); }', 4, "aclmdlUnload"),
-        ("__global__ __cube__ void k() {\n#ifdef __DAV_C220_CUBE__\n#endif\n}", 4, "__DAV_C220_CUBE__"),
+        ("#ifdef __DAV_C220_CUBE__\n__global__ __cube__ void k() {}\n#endif", 4, "only for the cube core"),
         ("int f() { return 0; }", 2, "no main function"),
     ],
 )

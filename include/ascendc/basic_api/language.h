@@ -16,6 +16,7 @@
 #define __vector__ ASCRIG_FOR_DRIVER(__vector__)
 #define __cube__ ASCRIG_FOR_DRIVER(__cube__)
 #define __mix__(cube_cores, vector_cores) ASCRIG_FOR_DRIVER(__mix__(cube_cores, vector_cores))
+#define __kfc_workspace__ ASCRIG_FOR_DRIVER(__kfc_workspace__)
 #define __aicpu__ ASCRIG_FOR_DRIVER(__aicpu__)
 #define __simt_vf__ ASCRIG_FOR_DRIVER(__simt_vf__)
 #define __simt_callee__ ASCRIG_FOR_DRIVER(__simt_callee__)
@@ -39,7 +40,6 @@
 #define __simd_vf__
 #define __simd_callee__
 #define __VEC_SCOPE__
-#define __kfc_workspace__
 
 // Hints to the device's compiler and scheduler.
 #ifndef __forceinline__

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "ascrig/kernel_entry.h"
+#include "driver/graph_types.h"
 #include "driver/installation.h"
 #include "jobs/launch/tiling_struct.h"
 #include "support/error.h"
@@ -19,38 +20,6 @@ using driver::Kernel;
 using driver::Outline;
 using driver::Tokens;
 using driver::Words;
-
-struct GraphType {
-    ElementType element;
-    std::string_view name;
-    int number;
-};
-
-// The graph engine's numbers for the types, which kernels compare with ORIG_DTYPE_<NAME> in #if.
-constexpr GraphType kGraphTypes[] = {
-    {ElementType::float32, "DT_FLOAT", 0},
-    {ElementType::float16, "DT_FLOAT16", 1},
-    {ElementType::int8, "DT_INT8", 2},
-    {ElementType::int32, "DT_INT32", 3},
-    {ElementType::uint8, "DT_UINT8", 4},
-    {ElementType::int16, "DT_INT16", 6},
-    {ElementType::uint16, "DT_UINT16", 7},
-    {ElementType::uint32, "DT_UINT32", 8},
-    {ElementType::int64, "DT_INT64", 9},
-    {ElementType::uint64, "DT_UINT64", 10},
-    {ElementType::float64, "DT_DOUBLE", 11},
-    {ElementType::boolean, "DT_BOOL", 12},
-    {ElementType::complex64, "DT_COMPLEX64", 16},
-    {ElementType::bfloat16, "DT_BF16", 27},
-    {ElementType::int4, "DT_INT4", 29},
-    {ElementType::complex32, "DT_COMPLEX32", 33},
-    {ElementType::hifloat8, "DT_HIFLOAT8", 34},
-    {ElementType::float8_e5m2, "DT_FLOAT8_E5M2", 35},
-    {ElementType::float8_e4m3, "DT_FLOAT8_E4M3FN", 36},
-    {ElementType::float8_e8m0, "DT_FLOAT8_E8M0", 37},
-    {ElementType::float4x2_e2m1, "DT_FLOAT4_E2M1", 40},
-    {ElementType::float4x2_e1m2, "DT_FLOAT4_E1M2", 41},
-};
 
 // It goes into generated source, so it may be a name with template arguments and nothing more.
 void require_name(const char* option, const std::string& text) {
@@ -165,7 +134,6 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
                 "-fvisibility=hidden",
                 "-ffunction-sections",
                 "-Wno-invalid-offsetof"};
-    for (const GraphType& type : kGraphTypes) flags.push_back(fmt::format("-D{}={}", type.name, type.number));
     build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
     driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
 
@@ -196,12 +164,12 @@ Words type_macros(const std::string& parameter, ElementType element) {
         plain += static_cast<char>(std::toupper(letter));
         parted += plain.back();
     }
-    const auto* graph_type = std::ranges::find(kGraphTypes, element, &GraphType::element);
+    const std::string_view graph_type = driver::graph_type_name(element);
     Words macros;
     for (const std::string& name : plain == parted ? Words{plain} : Words{plain, parted}) {
         macros.push_back(fmt::format("-DDTYPE_{}={}", name, name_of(element)));
-        if (graph_type == std::end(kGraphTypes)) continue;
-        macros.push_back(fmt::format("-DORIG_DTYPE_{}={}", name, graph_type->name));
+        if (graph_type.empty()) continue;
+        macros.push_back(fmt::format("-DORIG_DTYPE_{}={}", name, graph_type));
     }
     return macros;
 }

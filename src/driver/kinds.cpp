@@ -1,0 +1,134 @@
+#include "driver/kinds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "driver/text.h"
+
+namespace ascrig::driver {
+namespace {
+
+// REGIST_MATMUL_OBJ names the first, or under ASCENDC_CUBE_ONLY the second.
+constexpr std::string_view kMatmulWithClients = "MatmulSession";
+constexpr std::string_view kMatmulOnCube = "init_matmuls";
+
+// Only what no vector kernel would name: there A1 may be a mere tag, and LoadData a function of its own.
+bool is_cube_clue(std::string_view word) {
+    return is_one_of(word, {"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "LoadDataWithTranspose", "MatmulImpl",
+                            kMatmulWithClients, kMatmulOnCube});
+}
+
+// Vector code needs UB, and these are the ways to get some.
+bool is_vector_clue(const Tokens& tokens, size_t at) {
+    if (is_one_of(tokens[at], {"TBuf", "LocalMemAllocator"})) return tokens[at + 1] != "<" || tokens[at + 2] == ">";
+    return is_one_of(tokens[at], {"VECIN", "VECOUT", "VECCALC", "LCM", "UB", "__ubuf__", "AIV", kMatmulWithClients});
+}
+
+bool has_cube_cores(std::string_view kind) {
+    return contains(kind, "::cube") || contains(kind, "::mix_1") || contains(kind, "_AIC_") ||
+           (contains(kind, "mixed_kind<") && !contains(kind, "mixed_kind<0"));
+}
+
+std::string kind_from_qualifiers(const Tokens& tokens, const Kernel& kernel) {
+    for (size_t at = kernel.head.begin; at < kernel.head.end; ++at) {
+        if (tokens[at] == "__vector__") return "::ascrig::KernelKind::vector";
+        if (tokens[at] == "__cube__") return "::ascrig::KernelKind::cube";
+    }
+    const std::vector<TokenRange> mix = tokens.uses_of("__mix__", kernel.head);
+    return mix.empty() ? "" : fmt::format("::ascrig::syntax::mixed_kind<{}>()", tokens.spell(mix[0]));
+}
+
+std::string kind_of_task(const Tokens& tokens, TokenRange type) {
+    return fmt::format("::ascrig::syntax::task_kind<{}>()", tokens.spell(type));
+}
+
+}  // namespace
+
+KindFinder::KindFinder(const Tokens& tokens, const Outline& outline, std::string own_headers,
+                       const KindFinder* cube_side)
+    : tokens_(tokens),
+      outline_(outline),
+      own_headers_(std::move(own_headers)),
+      cube_side_(cube_side),
+      task_types_(tokens.uses_of(kTaskType, {0, tokens.size()})) {}
+
+std::string KindFinder::stated_kind(const Kernel& kernel) const {
+    if (std::string kind = kind_from_qualifiers(tokens_, kernel); !kind.empty()) return kind;
+    for (const Kernel& declaration : outline_.kernels) {
+        if (!declaration.body.empty() || declaration.qualified_name != kernel.qualified_name) continue;
+        if (std::string kind = kind_from_qualifiers(tokens_, declaration); !kind.empty()) return kind;
+    }
+    // One in a helper function counts for every kernel that has none of its own.
+    for (const Kernel* place : {&kernel, static_cast<const Kernel*>(nullptr)}) {
+        for (const TokenRange type : task_types_) {
+            if (outline_.kernel_around(type.begin) == place) return kind_of_task(tokens_, type);
+        }
+    }
+    return {};
+}
+
+// Follows names, with no regard to scopes or overloads. A class is reached whole.
+void KindFinder::gather_clues(const Kernel& kernel, Clues& clues) const {
+    std::unordered_multimap<std::string_view, TokenRange> unreached;
+    for (const TokenRange declaration : outline_.declarations) {
+        const bool is_kernel = outline_.kernel_around(declaration.end) != nullptr;
+        if (!is_kernel) unreached.emplace(tokens_[declared_name(tokens_, declaration)], declaration);
+    }
+    std::vector<TokenRange> to_read{{kernel.head.begin, kernel.body.end}};
+    for (size_t at = 0; !kernel.template_parameters.empty() && at < tokens_.size(); ++at) {
+        if (tokens_[at] != kernel.name || tokens_[at + 1] != "<") continue;
+        if (const size_t end = tokens_.partner(at + 1); end != Tokens::kNone) to_read.push_back({at + 1, end});
+    }
+    while (!to_read.empty()) {
+        const TokenRange range = to_read.back();
+        to_read.pop_back();
+        for (size_t at = range.begin; at < range.end; ++at) {
+            if (!tokens_.is_word(at) || is_one_of(tokens_[at - 1], {".", "->"})) continue;
+            clues.of_cube |= is_cube_clue(tokens_[at]);
+            clues.of_vector |= is_vector_clue(tokens_, at);
+            const auto [first, last] = unreached.equal_range(tokens_[at]);
+            for (auto found = first; found != last; ++found) {
+                const TokenRange declaration = found->second;
+                if (own_headers_.empty() || !tokens_.line_of(declaration.begin).file.starts_with(own_headers_)) {
+                    to_read.push_back(declaration);
+                }
+            }
+            unreached.erase(first, last);
+        }
+    }
+}
+
+std::string KindFinder::kind_of(const Kernel& kernel) const {
+    std::string choices;
+    for (const TokenRange use : tokens_.uses_of(kKeyedTaskType, kernel.body)) {
+        const std::vector<TokenRange> items = tokens_.split(use);
+        if (items.size() != 2) continue;
+        choices += fmt::format("::ascrig::syntax::tiling_key_is({}) ? {} : ", tokens_.spell(items[0]),
+                               kind_of_task(tokens_, items[1]));
+    }
+    if (const std::string stated = stated_kind(kernel); !stated.empty()) return choices + stated;
+    Clues clues;
+    gather_clues(kernel, clues);
+    for (size_t at = 0; cube_side_ != nullptr && at < cube_side_->outline_.kernels.size(); ++at) {
+        const Kernel& twin = cube_side_->outline_.kernels[at];
+        if (twin.body.empty() || twin.qualified_name != kernel.qualified_name) continue;
+        if (const std::string stated = cube_side_->stated_kind(twin); !stated.empty()) return choices + stated;
+        cube_side_->gather_clues(twin, clues);
+    }
+    return choices + "::ascrig::KernelKind::" + (!clues.of_cube ? "vector" : clues.of_vector ? "mix_1_2" : "cube");
+}
+
+bool KindFinder::uses_cube_cores() const {
+    return std::ranges::any_of(outline_.kernels, [&](const Kernel& kernel) {
+        return !kernel.body.empty() && has_cube_cores(kind_of(kernel));
+    });
+}
+
+bool KindFinder::states_no_cube_cores() const {
+    const auto states_kind = [&](const Kernel& kernel) { return kernel.body.empty() || !stated_kind(kernel).empty(); };
+    return std::ranges::all_of(outline_.kernels, states_kind) && !uses_cube_cores();
+}
+
+}  // namespace ascrig::driver

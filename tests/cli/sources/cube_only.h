@@ -1,0 +1,1 @@
+constexpr int kSide = 200;
