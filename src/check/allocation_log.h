@@ -30,6 +30,7 @@ struct Accessor {
     uint64_t stream;
     const char* kernel;
     const char* api_name;
+    SiteId launched_at = 0;
     uint64_t fingerprint = 0;  // of the addresses of its stores, and of samples of their values
 
     bool is_core() const { return kernel != nullptr; }

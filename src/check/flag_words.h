@@ -12,6 +12,7 @@
 
 #include "check/clock.h"
 #include "check/strips.h"
+#include "machine/spin_detector.h"
 #include "machine/task_order.h"
 
 namespace ascrig::check {
@@ -30,7 +31,7 @@ struct Party {
 
 class FlagWords {
 public:
-    static constexpr int64_t kLargestFlagWrite = 4096;
+    static constexpr int64_t kLargestFlagWrite = machine::SpinDetector::kLargestPoll;
 
     struct Write {
         CoreId core;

@@ -65,7 +65,7 @@ private:
         if (entry.value.accesses.empty()) return;
         source.allocation->publish(
             {source.site, order_.core(), source.kind, source.track, launch_.order.stream, launch_.kernel.name,
-             isa::describe(source.op).api_name, std::exchange(entry.value.fingerprint, 0)},
+             isa::describe(source.op).api_name, launch_.site, std::exchange(entry.value.fingerprint, 0)},
             launch_.order, entry.value.known, entry.value.accesses);
     }
 

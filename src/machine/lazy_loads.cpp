@@ -1,5 +1,6 @@
 #include "machine/lazy_loads.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -9,7 +10,7 @@
 namespace ascrig::machine {
 namespace {
 
-constexpr uint64_t kPrefetchedBytes = LazyLoads::kLeastBytes;
+constexpr uint64_t kPrefetchedBytes = 4096;
 constexpr uint64_t kHostLineBytes = 64;
 
 bool overlaps(const std::byte* begin, const std::byte* end, const std::byte* other, uint64_t other_bytes) {
@@ -57,7 +58,7 @@ void LazyLoads::add(const Instruction& load) {
     if (count_ == loads_.size()) carry_out(0);
     loads_[count_++] = {destination.base, load.operands[1].footprint.base, destination.run};
     // The first lines arrive while the kernel goes through its queues.
-    for (uint64_t offset = 0; offset < kPrefetchedBytes; offset += kHostLineBytes)
+    for (uint64_t offset = 0; offset < std::min(destination.run, kPrefetchedBytes); offset += kHostLineBytes)
         __builtin_prefetch(load.operands[1].footprint.base + offset);
 }
 

@@ -8,8 +8,8 @@ namespace ascrig::machine {
 
 class SpinDetector {
 public:
-    // The largest read of GM that may be a poll: a 32-byte flag for each of 128 cores.
-    static constexpr uint64_t kLargestPoll = 4096;
+    // The largest read of GM that may be a poll: a 32-byte flag for each core of the largest chip, and some to spare.
+    static constexpr uint64_t kLargestPoll = 3840;
 
     // True if the core should yield.
     bool note_read(const void* address) {

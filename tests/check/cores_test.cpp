@@ -412,7 +412,7 @@ TEST(TaskRaces, TheHostMustWaitBeforeItCopiesOrFrees) {
     copies.machine.copy(&value, copies.data, sizeof value);  // @copy
     const Outcome outcome = copies.end();
     ASSERT_EQ(outcome.rules(), "host-race");
-    EXPECT_THAT(marks_of(outcome.findings[0]), ElementsAre("store", "copy"));
+    EXPECT_THAT(marks_of(outcome.findings[0]), ElementsAre("store", "copy", "store"));
 
     TwoStreams frees;
     frees.machine.release(frees.data);
