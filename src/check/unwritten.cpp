@@ -67,7 +67,6 @@ bool Unwritten::find_unwritten_gm(const Access& access) {
             }
         }
     }
-    if (!unwritten_gm_.empty()) core_.expose_memories();
     return !unwritten_gm_.empty();
 }
 

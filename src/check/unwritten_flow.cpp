@@ -132,6 +132,7 @@ void Unwritten::move_bits(const Instruction& instruction, std::span<const Access
 }
 
 void Unwritten::pass_on(const Instruction& instruction, std::span<const Access> accesses) {
+    core_.expose_memories();
     isa::Flow flow = isa::describe(instruction.op).flow;
     if (flow == isa::Flow::product) return spoil_product(instruction, accesses);
     if (flow == isa::Flow::elements) return spoil_elements(instruction, accesses);

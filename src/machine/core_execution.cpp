@@ -52,7 +52,7 @@ void RunningCore::issue(Instruction& instruction) {
 }
 
 [[gnu::noinline]] void RunningCore::resolve(Instruction& instruction) {
-    lazy_loads_.carry_out_all();
+    lazy_values_.carry_out_all();
     exec::resolve(instruction, offset_lists_);
     for (const Operand& operand : instruction) {
         if (operand.late) bound_any(instruction, operand);
@@ -73,23 +73,22 @@ void RunningCore::execute(Instruction& instruction) {
     if (has_late) resolve(instruction);
     if (is_observed_) {
         // Observers sample what is stored.
-        if (in_gm == instruction.operands && instruction.operand_count > 1 && !lazy_loads_.empty()) {
+        if (in_gm == instruction.operands && instruction.operand_count > 1 && !lazy_values_.empty()) {
             const Footprint& source = instruction.operands[1].footprint;
-            lazy_loads_.carry_out_overlapping(source.base, source.base + source.run);
+            lazy_values_.carry_out_overlapping(source.base, source.base + source.run);
         }
         observe([&](CoreObserver& observer) { observer.executing(instruction); });
     }
     // A short store may be a flag. A core that polls it must also see what was written before.
     if (in_gm != nullptr && in_gm->writes()) {
-        if (in_gm->footprint.run < LazyLoads::kLeastBytes) settle_gm();
-        has_large_stores_ |= in_gm->footprint.run >= LazyLoads::kLeastBytes;
+        if (in_gm->footprint.run < LazyValues::kLeastBytes) settle_gm();
+        has_large_stores_ |= in_gm->footprint.run >= LazyValues::kLeastBytes;
     }
     std::atomic_thread_fence(std::memory_order_release);
-    if (LazyLoads::is_large_load(instruction) && loads_lazily_ &&
-        recent_region(in_gm->tensor).bytes >= LazyLoads::kLeastAllocationBytes) {
-        lazy_loads_.add(instruction);
-    } else {
-        if (!lazy_loads_.empty()) lazy_loads_.prepare(instruction);
+    if (LazyValues::is_large_load(instruction) && loads_lazily_ &&
+        recent_region(in_gm->tensor).bytes >= LazyValues::kLeastAllocationBytes) {
+        lazy_values_.add(instruction);
+    } else if (lazy_values_.empty() || lazy_values_.prepare(instruction)) {
         exec::execute(instruction);
     }
     observe([&](CoreObserver& observer) { observer.executed(instruction); });
@@ -115,7 +114,7 @@ void RunningCore::after_small_read(const Instruction& instruction, const Operand
 }
 
 void RunningCore::expose_memories() {
-    lazy_loads_.carry_out_all();
+    lazy_values_.carry_out_all();
     loads_lazily_ = false;
 }
 
@@ -125,8 +124,8 @@ void RunningCore::access_scalar(Instruction& instruction, std::byte* bytes) {
     if (stalled_pipes_ != 0) await_queued_uses(operand);
     // A store to GM may be a flag, and so may the raw store that a flush stands for.
     if (operand.tensor.memory == Memory::gm && operand.role != Role::read) settle_gm();
-    if (operand.tensor.memory == Memory::ub && !lazy_loads_.empty()) {
-        lazy_loads_.carry_out_overlapping(operand.footprint.base, operand.footprint.base + operand.footprint.run);
+    if (operand.tensor.memory == Memory::ub && !lazy_values_.empty()) {
+        lazy_values_.carry_out_overlapping(operand.footprint.base, operand.footprint.base + operand.footprint.run);
     }
     if (is_observed_) instruction.site = site();
     observe([&](CoreObserver& observer) { observer.executing(instruction); });
@@ -175,7 +174,7 @@ const std::byte* RunningCore::peek(const TensorRef& tensor, uint64_t bytes, cons
     const Operand& operand = look.add("the tensor", tensor, ElementType::opaque, Role::read, bytes);
     if (bytes != 0) bound_slowly(api_name, operand, isa::extent_of(operand.footprint, look.lanes), 0);
     if (stalled_pipes_ != 0) drain();
-    lazy_loads_.carry_out_all();
+    lazy_values_.carry_out_all();
     return tensor.address;
 }
 

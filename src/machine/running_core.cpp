@@ -136,7 +136,7 @@ void RunningCore::retire() {
     for (const auto& observer : observers_) observer->core_ended();
     observers_.clear();
     is_observed_ = false;
-    lazy_loads_.clear();
+    lazy_values_.clear();
     if (stalled_pipes_ != 0) {
         for (std::deque<Step>& queue : queues_) queue.clear();
     }

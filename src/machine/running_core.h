@@ -18,7 +18,7 @@
 #include "isa/footprints.h"
 #include "machine/fiber.h"
 #include "machine/launch.h"
-#include "machine/lazy_loads.h"
+#include "machine/lazy_values.h"
 #include "machine/local_memories.h"
 #include "machine/observer.h"
 #include "machine/sites.h"
@@ -141,7 +141,7 @@ private:
     void resolve(Instruction& instruction);
     // Before whatever may let another core, or a raw pointer, at the GM that this core has used.
     void settle_gm() {
-        lazy_loads_.carry_out_all();
+        lazy_values_.carry_out_all();
         if (std::exchange(has_large_stores_, false)) exec::fence_streamed_stores();
     }
     void yield(const void* polled_address, SiteId at);
@@ -204,7 +204,7 @@ private:
 
     std::array<CachedRegion, 64> recent_regions_;
     std::deque<Region> late_regions_;  // allocated after the launch was submitted
-    LazyLoads lazy_loads_;
+    LazyValues lazy_values_;
     bool loads_lazily_ = false;
     bool has_large_stores_ = false;
     SpinDetector spin_;

@@ -1,9 +1,10 @@
-#include "machine/lazy_loads.h"
+#include "machine/lazy_values.h"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "exec/widened.h"
 #include "isa/footprints.h"
 #include "isa/operations.h"
 
@@ -25,44 +26,60 @@ bool may_read_elsewhere(Op op) {
 
 }  // namespace
 
-void LazyLoads::carry_out(unsigned index) {
-    const Load& load = loads_[index];
-    std::memcpy(load.destination, load.source, load.bytes);
+void LazyValues::carry_out(unsigned index) {
+    const Value& value = values_[index];
+    if (value.kind == Kind::loaded) {
+        std::memcpy(value.destination, value.sources[0].address, value.bytes);
+    } else {
+        compute_floats(value);
+    }
     drop(index);
 }
 
-void LazyLoads::carry_out_overlapping(const std::byte* begin, const std::byte* end) {
+void LazyValues::carry_out_overlapping(const std::byte* begin, const std::byte* end) {
     for (unsigned index = count_; index-- > 0;) {
-        const Load& load = loads_[index];
-        if (overlaps(begin, end, load.destination, load.bytes) || overlaps(begin, end, load.source, load.bytes)) {
+        const Value& value = values_[index];
+        const auto meets = [&](const Source& source) {
+            return source.address != nullptr &&
+                   overlaps(begin, end, source.address, value.kind == Kind::loaded ? value.bytes : value.bytes / 2);
+        };
+        if (overlaps(begin, end, value.destination, value.bytes) || meets(value.sources[0]) ||
+            meets(value.sources[1])) {
             carry_out(index);
         }
     }
 }
 
 // Every byte of [begin, end) in UB is about to be written.
-void LazyLoads::overwrite(const std::byte* begin, const std::byte* end) {
+void LazyValues::overwrite(const std::byte* begin, const std::byte* end) {
     for (unsigned index = count_; index-- > 0;) {
-        const Load& load = loads_[index];
-        if (begin <= load.destination && load.destination + load.bytes <= end) {
+        const Value& value = values_[index];
+        if (begin <= value.destination && value.destination + value.bytes <= end) {
             drop(index);
-        } else if (overlaps(begin, end, load.destination, load.bytes)) {
+        } else if (overlaps(begin, end, value.destination, value.bytes)) {
             carry_out(index);
         }
     }
 }
 
-void LazyLoads::add(const Instruction& load) {
+void LazyValues::insert(Value value) {
+    overwrite(value.destination, value.destination + value.bytes);
+    if (count_ == values_.size()) carry_out(0);
+    values_[count_++] = std::move(value);
+}
+
+void LazyValues::add(const Instruction& load) {
     const Footprint& destination = load.operands[0].footprint;
-    overwrite(destination.base, destination.base + destination.run);
-    if (count_ == loads_.size()) carry_out(0);
-    loads_[count_++] = {destination.base, load.operands[1].footprint.base, destination.run};
+    insert({destination.base, destination.run, Kind::loaded, {}, {Source{load.operands[1].footprint.base, nullptr}}});
     // The first lines arrive while the kernel goes through its queues.
     for (uint64_t offset = 0; offset < std::min(destination.run, kPrefetchedBytes); offset += kHostLineBytes)
         __builtin_prefetch(load.operands[1].footprint.base + offset);
 }
 
-void LazyLoads::prepare(Instruction& instruction) {
+bool LazyValues::prepare(Instruction& instruction) {
+    if (exec::is_plain_float_arithmetic(instruction) && defer_arithmetic(instruction)) return false;
+    if (exec::is_plain_narrowing(instruction) && narrow_in_one_pass(instruction)) return false;
+    bool reads_gm = false;
     const auto reach = [&](const Footprint& footprint) {
         const isa::Extent extent = isa::extent_of(footprint, instruction.lanes);
         return std::pair{footprint.base + extent.begin, footprint.base + extent.end};
@@ -77,16 +94,18 @@ void LazyLoads::prepare(Instruction& instruction) {
         if (operand.tensor.memory != Memory::ub || !operand.reads()) continue;
         const auto [begin, end] = reach(operand.footprint);
         for (unsigned index = count_; index-- > 0;) {
-            const Load& load = loads_[index];
-            if (!overlaps(begin, end, load.destination, load.bytes)) continue;
-            if (operand.role == Role::read && begin >= load.destination && end <= load.destination + load.bytes &&
-                may_read_elsewhere(instruction.op)) {
-                operand.footprint.base = load.source + (operand.footprint.base - load.destination);
+            const Value& value = values_[index];
+            if (!overlaps(begin, end, value.destination, value.bytes)) continue;
+            if (value.kind == Kind::loaded && operand.role == Role::read && begin >= value.destination &&
+                end <= value.destination + value.bytes && may_read_elsewhere(instruction.op)) {
+                operand.footprint.base = value.sources[0].address + (operand.footprint.base - value.destination);
+                reads_gm = true;
             } else {
                 carry_out(index);
             }
         }
     }
+    if (exec::is_plain_widening(instruction) && defer_widening(instruction, reads_gm)) return false;
     for (const Operand& operand : instruction) {
         if (operand.tensor.memory != Memory::ub || !operand.writes()) continue;
         const auto [begin, end] = reach(operand.footprint);
@@ -96,6 +115,7 @@ void LazyLoads::prepare(Instruction& instruction) {
             carry_out_overlapping(begin, end);
         }
     }
+    return true;
 }
 
 }  // namespace ascrig::machine

@@ -1,6 +1,7 @@
-// Loading lazily is a shortcut, so it must change nothing.
+// Lazy loads and casts are shortcuts, so they must change nothing.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "support/kernels.h"
@@ -43,7 +44,7 @@ void shuffle_about(int32_t* memory, unsigned seed, bool lazily) {
     DataCopy(gm[kUnits * kUnit], ub, kUnits * kUnit);
 }
 
-TEST(LazyLoads, GiveWhatPlainLoadsGive) {
+TEST(LazyValues, GiveWhatPlainLoadsGive) {
     for (const bool observe : {false, true}) {
         Rig rig(ascend_910b(), {.observe = observe});
         auto* memory = rig.allocate<int32_t>(kAllocated);
@@ -61,7 +62,56 @@ TEST(LazyLoads, GiveWhatPlainLoadsGive) {
     }
 }
 
-TEST(LazyLoads, AreCarriedOutBeforeAnotherCoreMayOverwriteTheirSource) {
+// Sums and the like by way of float, on random bits, with the steps in any order and their results looked at.
+std::vector<uint16_t> compute_through_float(const chip::Chip& chip, unsigned seed, bool lazily) {
+    using T = bfloat16_t;
+    constexpr uint32_t kCount = 2 * kUnit + 16;
+    std::mt19937 random(seed);
+    Rig rig(chip, {.check = false});
+    auto* memory = rig.allocate<uint16_t>(2 * kAllocated);
+    std::generate_n(memory, 4 * kCount, [&] { return random() % 16 == 0 ? 0x7f80 + random() % 0x81 : random(); });
+    rig.run([&] {
+        const auto gm = global(reinterpret_cast<T*>(memory));
+        const auto all = local<T>(0, 9 * kCount);
+        const auto narrow = [&](uint32_t index) { return all[index % 3 * kCount]; };
+        const auto wide = [&](uint32_t index) { return all[(3 + index % 3 * 2) * kCount].ReinterpretCast<float>(); };
+        if (!lazily) all.GetPhyAddr();
+        for (uint32_t index = 0; index < 3; ++index) Duplicate(wide(index), 1.0F, kCount);
+        DataCopy(all, gm, 3 * kCount);
+        for (int round = 0; round < 6; ++round) {
+            const auto mostly = [&] { return random() % 8 != 0; };
+            for (uint32_t index = 0; index < 2; ++index) {
+                if (mostly()) DataCopy(narrow(index), gm[random() % 4 * kCount], kCount);
+                if (!mostly()) Duplicate(narrow(index), T(round), kCount);
+                if (mostly()) Cast(wide(index), narrow(index), RoundMode::CAST_NONE, kCount);
+                if (!mostly()) Duplicate(narrow(index), T(-round), kCount);
+            }
+            const auto result = wide(random());
+            switch (random() % 5) {
+                case 0: Add(result, wide(0), wide(1), kCount); break;
+                case 1: Sub(result, wide(0), wide(1), kCount); break;
+                case 2: Mul(result, wide(0), wide(1), kCount); break;
+                case 3: Max(result, wide(0), wide(1), kCount); break;
+                default: Min(result, wide(0), wide(1), kCount);
+            }
+            if (!mostly()) DataCopy(gm[random() % 4 * kCount], narrow(2), kCount);
+            Cast(narrow(2), result, mostly() ? RoundMode::CAST_RINT : RoundMode::CAST_FLOOR, kCount);
+            DataCopy(gm[(random() % 2 == 0 ? 4 + round : random() % 4) * kCount], narrow(2), kCount);
+        }
+        DataCopy(gm[10 * kCount], all, 9 * kCount);
+    });
+    EXPECT_EQ(rig.outcome().text(), "");
+    return {memory, memory + 19 * kCount};
+}
+
+TEST(LazyValues, GiveWhatCastsAndArithmeticGiveOneByOne) {
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        const chip::Chip& chip = seed % 2 == 0 ? ascend_910b() : ascend_950();
+        ASSERT_TRUE(compute_through_float(chip, seed, true) == compute_through_float(chip, seed, false)) << seed;
+    }
+}
+
+TEST(LazyValues, AreCarriedOutBeforeAnotherCoreMayOverwriteTheirSource) {
     Rig rig;
     auto* memory = rig.upload(ramp<int32_t>(kAllocated));
     rig.run(2, [&] {
