@@ -29,7 +29,7 @@ bool may_read_elsewhere(Op op) {
 void LazyValues::carry_out(unsigned index) {
     const Value& value = values_[index];
     if (value.kind == Kind::loaded) {
-        std::memcpy(value.destination, value.sources[0].address, value.bytes);
+        std::memcpy(value.destination, value.sources[0], value.bytes);
     } else {
         compute_floats(value);
     }
@@ -39,9 +39,9 @@ void LazyValues::carry_out(unsigned index) {
 void LazyValues::carry_out_overlapping(const std::byte* begin, const std::byte* end) {
     for (unsigned index = count_; index-- > 0;) {
         const Value& value = values_[index];
-        const auto meets = [&](const Source& source) {
-            return source.address != nullptr &&
-                   overlaps(begin, end, source.address, value.kind == Kind::loaded ? value.bytes : value.bytes / 2);
+        const auto meets = [&](const std::byte* source) {
+            return source != nullptr &&
+                   overlaps(begin, end, source, value.kind == Kind::loaded ? value.bytes : value.bytes / 2);
         };
         if (overlaps(begin, end, value.destination, value.bytes) || meets(value.sources[0]) ||
             meets(value.sources[1])) {
@@ -70,7 +70,7 @@ void LazyValues::insert(Value value) {
 
 void LazyValues::add(const Instruction& load) {
     const Footprint& destination = load.operands[0].footprint;
-    insert({destination.base, destination.run, Kind::loaded, {}, {Source{load.operands[1].footprint.base, nullptr}}});
+    insert({destination.base, destination.run, Kind::loaded, {}, {load.operands[1].footprint.base}});
     // The first lines arrive while the kernel goes through its queues.
     for (uint64_t offset = 0; offset < std::min(destination.run, kPrefetchedBytes); offset += kHostLineBytes)
         __builtin_prefetch(load.operands[1].footprint.base + offset);
@@ -98,7 +98,7 @@ bool LazyValues::prepare(Instruction& instruction) {
             if (!overlaps(begin, end, value.destination, value.bytes)) continue;
             if (value.kind == Kind::loaded && operand.role == Role::read && begin >= value.destination &&
                 end <= value.destination + value.bytes && may_read_elsewhere(instruction.op)) {
-                operand.footprint.base = value.sources[0].address + (operand.footprint.base - value.destination);
+                operand.footprint.base = value.sources[0] + (operand.footprint.base - value.destination);
                 reads_gm = true;
             } else {
                 carry_out(index);

@@ -8,7 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <vector>
 
 #include "ascrig/instruction.h"
 
@@ -39,40 +39,33 @@ public:
     void carry_out_all() {
         while (count_ != 0) carry_out(count_ - 1);
     }
-    void clear() {
-        while (count_ != 0) drop(count_ - 1);
-    }
+    void clear() { count_ = 0; }
 
 private:
     enum class Kind : uint8_t { loaded, widened, combined };
-    struct Source {
-        std::byte* address;  // in GM, or in `copy`
-        std::shared_ptr<std::byte[]> copy;
-    };
     struct Value {
         std::byte* destination;
         uint64_t bytes;
         Kind kind;
-        Op op;  // that combines two sources of bfloat16
-        std::array<Source, 2> sources;
+        Op op;                              // that combines two sources of bfloat16
+        std::array<std::byte*, 2> sources;  // in GM, or in one of `copies_`
     };
 
     void insert(Value value);
     void carry_out(unsigned index);
-    void drop(unsigned index) {
-        std::swap(values_[index], values_[--count_]);
-        values_[count_].sources = {};
-    }
+    void drop(unsigned index) { values_[index] = values_[--count_]; }
     void overwrite(const std::byte* begin, const std::byte* end);
 
     const Value* find(const Footprint& footprint, Kind kind) const;
     static void compute_floats(const Value& value);
+    std::byte* keep_copy(const Footprint& source);
     bool defer_widening(const Instruction& instruction, bool reads_gm);
     bool defer_arithmetic(const Instruction& instruction);
     bool narrow_in_one_pass(const Instruction& instruction);
 
     std::array<Value, 16> values_{};  // their destinations never overlap
     unsigned count_ = 0;
+    std::array<std::vector<std::byte>, 3> copies_;  // of sources in UB, which may change
 };
 
 }  // namespace ascrig::machine

@@ -1,6 +1,5 @@
 // The lazy values that turn Cast, Cast, Add, Cast into one pass over bfloat16.
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include "exec/widened.h"
@@ -18,28 +17,38 @@ const LazyValues::Value* LazyValues::find(const Footprint& footprint, Kind kind)
 
 void LazyValues::compute_floats(const Value& value) {
     const uint64_t count = value.bytes / sizeof(float);
-    exec::widen(value.destination, value.sources[0].address, count);
+    exec::widen(value.destination, value.sources[0], count);
     if (value.kind == Kind::widened) return;
     std::vector<std::byte> second(value.bytes);
-    exec::widen(second.data(), value.sources[1].address, count);
+    exec::widen(second.data(), value.sources[1], count);
     exec::combine(value.op, ElementType::float32, value.destination, value.destination, second.data(), count);
+}
+
+// Null if all copies are in use.
+std::byte* LazyValues::keep_copy(const Footprint& source) {
+    for (std::vector<std::byte>& copy : copies_) {
+        const auto uses_it = [&](const Value& value) { return std::ranges::count(value.sources, copy.data()) != 0; };
+        if (!copy.empty() && std::any_of(values_.begin(), values_.begin() + count_, uses_it)) continue;
+        copy.assign(source.base, source.base + source.run);
+        return copy.data();
+    }
+    return nullptr;
 }
 
 bool LazyValues::defer_widening(const Instruction& instruction, bool reads_gm) {
     const Footprint& destination = instruction.operands[0].footprint;
-    const Operand& narrow = instruction.operands[1];
-    Source source{narrow.footprint.base, nullptr};
+    std::byte* source = instruction.operands[1].footprint.base;
     if (!reads_gm) {
-        // UB may change, so it takes a copy. That pays only for the partner of a value that is lazy already.
+        // A copy pays only for the partner of a value that is lazy already.
         const auto is_partner = [&](const Value& value) {
             return value.kind == Kind::widened && value.bytes == destination.run &&
-                   value.destination != destination.base && value.sources[0].copy == nullptr;
+                   value.destination != destination.base;
         };
         if (std::none_of(values_.begin(), values_.begin() + count_, is_partner)) return false;
-        source.copy.reset(new std::byte[narrow.footprint.run]);
-        source.address = static_cast<std::byte*>(std::memcpy(source.copy.get(), source.address, narrow.footprint.run));
+        source = keep_copy(instruction.operands[1].footprint);
+        if (source == nullptr) return false;
     }
-    insert({destination.base, destination.run, Kind::widened, {}, {std::move(source)}});
+    insert({destination.base, destination.run, Kind::widened, {}, {source}});
     return true;
 }
 
@@ -63,8 +72,7 @@ bool LazyValues::narrow_in_one_pass(const Instruction& instruction) {
     const Value value = *found;
     std::byte* to = destination.footprint.base;
     overwrite(to, to + destination.footprint.run);
-    exec::combine(value.op, destination.type, to, value.sources[0].address, value.sources[1].address,
-                  instruction.lanes.count);
+    exec::combine(value.op, destination.type, to, value.sources[0], value.sources[1], instruction.lanes.count);
     return true;
 }
 

@@ -30,6 +30,12 @@ constexpr size_t kLanes = hn::MaxLanes(WideTag<T>());
 template <class T>
 constexpr size_t kBitGroup = std::max<size_t>(kLanes<T>, 8);
 
+// A source may be a lazy load's GM. Reaching past the tile's end keeps memory busy while the kernel goes to the next.
+HWY_INLINE void prefetch_after(const void* source) {
+    constexpr uintptr_t kDistance = 4096;
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(source) + kDistance));
+}
+
 // What would be subnormal as a T becomes a zero of its sign.
 template <class T, class D>
 HWY_INLINE hn::Vec<D> flushed(D d, hn::Vec<D> values) {
@@ -61,6 +67,8 @@ void map_lanes(const Batch& batch) {
     const bool saturates = batch.details.saturates;
     auto* const out = reinterpret_cast<Out*>(batch.destination);
     for (size_t index = 0, count = batch.count; index < count; index += kLanes<In>) {
+        prefetch_after(first.at<In>(index));
+        if constexpr (Function::kForm != Form::unary) prefetch_after(second.at<In>(index));
         auto result = load_source<Function, In>(first, index, flushes);
         if constexpr (Function::kForm == Form::unary) {
             result = Function::of(result);
