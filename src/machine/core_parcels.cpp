@@ -43,7 +43,7 @@ void RunningCore::send_parcel(const Instruction& instruction) {
 void RunningCore::collect_parcels() {
     if (!launch_->has_parcels) return;
     for (const Parcel& parcel : scheduler_.take_parcels(*launch_, name())) {
-        lazy_loads_.carry_out_all();
+        lazy_values_.carry_out_all();
         const std::byte* contents = parcel.contents.data();
         for (const Parcel::Run run : parcel.runs) {
             memories_.reach(parcel.memory, run.offset, run.offset + run.bytes);
