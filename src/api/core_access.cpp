@@ -50,7 +50,11 @@ std::byte* refer_to_scalar(const TensorRef& tensor, uint64_t offset_bytes, Eleme
 TensorRef place_tensor(Memory memory, uint8_t position, uint64_t offset_bytes, uint64_t bytes) {
     Core& core = current_core();
     if (memory >= Memory::gm) core.stop(Rule::wrong_memory, "a LocalTensor cannot be in GM");
-    TensorRef tensor = core.memory(memory).advanced(offset_bytes);
+    const TensorRef whole = core.memory(memory);
+    // The offset may be another tensor's GetPhyAddr, narrowed to 32 bits.
+    const auto from_base = static_cast<uint32_t>(offset_bytes - reinterpret_cast<uintptr_t>(whole.address));
+    if (from_base < machine::LocalMemories::kWindowBytes) offset_bytes = from_base;
+    TensorRef tensor = whole.advanced(offset_bytes);
     if (const uint32_t usable = core.architecture().bytes_of(memory); offset_bytes + bytes > usable) {
         const bool exists = static_cast<int64_t>(bytes) <= tensor.bytes;
         core.flag(Rule::capacity, exists ? report::Severity::warning : report::Severity::error,

@@ -124,6 +124,26 @@ TEST(Routes, UbAndL1JoinTheCoresOfABlock) {
     EXPECT_EQ(Bytes(result, result + 256), expected);
 }
 
+TEST(Routes, LoadedQuantisersReachFixpipeAfterADump) {
+    Rig rig(ascend_950(), {.observe = true});
+    const auto twice = global(rig.upload(std::vector<uint64_t>(16, 0x40000000)));
+    bfloat16_t* result = rig.allocate<bfloat16_t>(256);
+    const Outcome outcome = run_on_cube(rig, [&] {
+        const LocalTensor<uint64_t> quantisers(C2PIPE2GM, 0, 16);
+        poke(in<float>(CO1), std::vector<float>(256, 3));
+        DataCopy(in<uint64_t>(C1), twice, 16);
+        DumpTensor(in<uint64_t>(C1), 0, 1);
+        DataCopy(quantisers, LocalTensor<uint64_t>(C1, in<uint64_t>(C1).GetPhyAddr(), 16), 16);
+        PipeBarrier<PIPE_FIX>();
+        SetFixPipeConfig(quantisers);
+        FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> params(16, 16, 16, 16);
+        params.quantPre = QuantMode_t::VQF322BF16_PRE;
+        Fixpipe(global(result), in<float>(CO1), params);
+    });
+    EXPECT_EQ(outcome.rules(), "") << outcome.text();
+    EXPECT_EQ(std::vector<float>(result, result + 256), std::vector<float>(256, 6));
+}
+
 LoadData3DParamsV2<half> window(uint16_t channels, uint8_t filter) {
     const uint8_t pads[PAD_SIZE] = {};
     return {pads, 4, 4, channels, 16, 16, 0, 0, 1, 1, filter, filter, 1, 1, false, false, 0};

@@ -47,6 +47,12 @@ constexpr QuantMode kQuantModes[] = {
 };
 static_assert(std::size(kQuantModes) == quant_modes::VQF322F32_PRE + 1);
 
+// Those of SetFixPipeConfig, if it was called.
+const TensorRef* set_quantisers(const Core& core) {
+    const TensorRef& quantisers = core.registers.cube.quantisers;
+    return quantisers.memory == Memory::none ? nullptr : &quantisers;
+}
+
 // One call, from its checks to its instructions.
 class Output {
 public:
@@ -133,9 +139,11 @@ private:
         if (mode_.scaling != Scaling::by_column) return;
         if (quantisers_ == nullptr) {
             refuse(fmt::format("{} needs a quantiser for each column", mode_.name),
-                   op_ == Op::fixpipe ? "pass them in L1, as cbufWorkspace" : "call SetFixPipeConfig first");
+                   op_ == Op::fixpipe ? "pass them in L1, as cbufWorkspace, or call SetFixPipeConfig"
+                                      : "call SetFixPipeConfig first");
         }
-        if (op_ == Op::fixpipe) require_memory(core_, api_name_, "cbufWorkspace", *quantisers_, Memory::l1);
+        if (quantisers_ != set_quantisers(core_))
+            require_memory(core_, api_name_, "cbufWorkspace", *quantisers_, Memory::l1);
     }
 
     void check_shape() {
@@ -277,7 +285,9 @@ private:
 
 void fixpipe(const MatrixArg& destination, const MatrixArg& source, const TensorRef* quantisers,
              const FixpipeSpec& spec) {
-    Output(current_core(), Op::fixpipe, destination, source, quantisers, spec).issue();
+    Core& core = current_core();
+    Output(core, Op::fixpipe, destination, source, quantisers != nullptr ? quantisers : set_quantisers(core), spec)
+        .issue();
 }
 
 void copy_accumulator(const MatrixArg& destination, const MatrixArg& source, FixpipeSpec spec) {
@@ -295,8 +305,7 @@ void copy_accumulator(const MatrixArg& destination, const MatrixArg& source, Fix
         spec.destination_matrix_stride = modes.matrices->destination_stride;
     }
     spec.quantiser = modes.quantiser;
-    const TensorRef* quantisers = modes.quantisers.memory == Memory::none ? nullptr : &modes.quantisers;
-    Output(core, Op::copy_accumulator, destination, source, quantisers, spec).issue();
+    Output(core, Op::copy_accumulator, destination, source, set_quantisers(core), spec).issue();
 }
 
 void set_fixpipe_quantiser(uint64_t quantiser) { current_core().registers.cube.quantiser = quantiser; }

@@ -127,6 +127,8 @@ void dump_tensor(const char* api_name, const TensorRef& tensor, ElementType type
     require_type(core, api_name, type, kDumpedTypesByChip[core.architecture().index]);
     require_range(core, api_name, "the rank of shapeInfo", rank, 0, AscendC::K_MAX_DIM);
     const uint64_t bytes = uint64_t{count} * bits_of(type) / 8;
+    // The vendor's examples rely on a dump to order the cube's pipes.
+    if (core.identity().kind == CoreKind::cube) core.barrier(Pipe::all);
     const std::byte* values = read_settled(core, tensor, bytes, api_name);
     auto address = reinterpret_cast<uintptr_t>(tensor.address);
     if (tensor.memory != Memory::gm) {
