@@ -126,6 +126,22 @@ TEST(CubeRaces, OnlyShortProductsNeedABarrier) {
     EXPECT_EQ(twice(64, false), "");
 }
 
+TEST(CubeRaces, QuantisersUsedStraightAfterTheirCopyAreAWarning) {
+    const auto kernel = [](const Tile& tile) {
+        const auto staged = whole<uint64_t>(Memory::l1);
+        const auto table = whole<uint64_t>(Memory::fixpipe);
+        poke(staged, std::vector<uint64_t>(16));
+        tile.multiply();
+        sync<HardEvent::M_FIX>();
+        DataCopy(table, staged, DataCopyParams(1, 1, 0, 0));
+        SetFixPipeConfig(table);
+        DataCopy(tile.out.ReinterpretCast<int8_t>(), tile.c,
+                 DataCopyCO12DstParams(16, 16, 16, 16, VQF322B8_PRE, 0, false, false));
+    };
+    EXPECT_THAT(check(16, 16, kernel).text(),
+                testing::StartsWith("ascrig: warning: DataCopy on FIX reads the fixpipe buffer"));
+}
+
 TEST(CubeRaces, The910BsCubeCoreHasNoScalarEvents) {
     const auto kernel = [](const Tile& /*tile*/) { sync<HardEvent::S_MTE2>(); };
     EXPECT_EQ(rules_of(kernel), "chip-lacks-api");
