@@ -48,12 +48,14 @@ TEST(Fixpipe, StoresRowsAndColumnsOfAnySize) {
             return std::pair(matrix * 3001 + row * stride + column, source(matrix, row, column));
         };
         const chip::Chip& chip = *kBothChips[trial % 2];
+        const uint16_t matrix_stride = &chip == &ascend_950() ? 192 : 12;
         const auto by_fixpipe = [&](auto to) {
-            Fixpipe(to, counting_l0c(), FixpipeParamsV220{n, m, 48, stride, false, F322F16, 0, count, 12, 3001, 0});
+            Fixpipe(to, counting_l0c(),
+                    FixpipeParamsV220{n, m, 48, stride, false, F322F16, 0, count, matrix_stride, 3001, 0});
         };
         expect_output<half>(chip, count, m, n, by_fixpipe, rows);
         const auto by_copy = [&](auto to) {
-            SetFixpipeNz2ndFlag(count, &chip == &ascend_950() ? 192 : 12, 3001);
+            SetFixpipeNz2ndFlag(count, matrix_stride, 3001);
             DataCopy(to, counting_l0c(), DataCopyCO12DstParams(n, m, stride, 48, NoQuant, 0, false, true));
         };
         expect_output<float>(chip, count, m, n, by_copy, rows);

@@ -146,10 +146,9 @@ inline ascrig::api::FixpipeSpec basic_spec(const FixpipeBasics& params, CO2Layou
 }
 
 inline ascrig::api::FixpipeSpec fixpipe_spec(const FixpipeParamsV220& params, CO2Layout layout) {
-    constexpr uint32_t kRowsPerFractal = 16;
     ascrig::api::FixpipeSpec spec = basic_spec(params, layout, true);
     spec.matrices = params.ndNum;
-    spec.source_matrix_stride = params.srcNdStride * kRowsPerFractal;
+    spec.source_matrix_stride = params.srcNdStride;
     spec.destination_matrix_stride = params.dstNdStride;
     return spec;
 }

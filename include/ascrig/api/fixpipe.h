@@ -52,8 +52,8 @@ struct FixpipeSpec {
     bool relu = false;
     bool splits_channels = false;
     uint8_t unit_flag = 0;
-    uint32_t matrices = 1;  // not for NZ
-    uint32_t source_matrix_stride = 0;
+    uint32_t matrices = 1;              // not for NZ
+    uint32_t source_matrix_stride = 0;  // on the 910B, in fractals
     uint32_t destination_matrix_stride = 0;
     uint32_t source_row_stride = 1;  // only for column_major
     // Only into UB.

@@ -149,6 +149,7 @@ private:
     void check_shape() {
         require_range(core_, api_name_, "nSize", spec_.n, 0, kMostColumns);
         require_range(core_, api_name_, "mSize", spec_.m, 0, kMostRows);
+        if (!is_extended()) spec_.source_matrix_stride *= isa::kFractalRows;
         if (spec_.layout == OutputLayout::nz) spec_.matrices = std::min(spec_.matrices, 1U);
         if (spec_.layout != OutputLayout::column_major) spec_.source_row_stride = 1;
         if (spec_.source_row_stride == 0) refuse("srcNzC0Stride is 0", "set it to 1 for rows that follow one another");
@@ -301,7 +302,7 @@ void copy_accumulator(const MatrixArg& destination, const MatrixArg& source, Fix
                       "call SetFixpipeNz2ndFlag first");
         }
         spec.matrices = modes.matrices->count;
-        spec.source_matrix_stride = modes.matrices->source_stride * (is_extended ? 1 : isa::kFractalRows);
+        spec.source_matrix_stride = modes.matrices->source_stride;
         spec.destination_matrix_stride = modes.matrices->destination_stride;
     }
     spec.quantiser = modes.quantiser;
