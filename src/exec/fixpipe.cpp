@@ -42,7 +42,7 @@ void rectify(bool is_integer, uint32_t* values, int64_t count) {
 }
 
 // In place: no result is wider than an accumulator.
-void convert_row(const Instruction& instruction, uint32_t* values) {
+void convert_row(const Instruction& instruction, const isa::Quantiser* quantisers, uint32_t* values) {
     const auto& details = instruction.details<isa::FixpipeDetails>();
     const int64_t count = details.source.columns;
     const bool is_integer = instruction.operands[details.source_operand].type == ElementType::int32;
@@ -50,12 +50,8 @@ void convert_row(const Instruction& instruction, uint32_t* values) {
     auto* const bytes = reinterpret_cast<std::byte*>(values);
     if (details.relu) rectify(is_integer, values, count);
     if (details.scaling != Scaling::none) {
-        auto quantiser = std::bit_cast<isa::Quantiser>(instruction.scalar);
-        const std::byte* const table = (instruction.end() - 1)->footprint.base;
         for (int64_t column = 0; column < count; ++column) {
-            if (details.scaling == Scaling::by_column) {
-                std::memcpy(&quantiser, table + column * sizeof quantiser, sizeof quantiser);
-            }
+            const isa::Quantiser quantiser = quantisers[details.scaling == Scaling::by_column ? column : 0];
             const float value = scaled(details, is_integer, values[column], quantiser);
             if (is_to_bytes) {
                 bytes[column] = std::byte{to_byte(value, quantiser)};
@@ -99,6 +95,13 @@ void execute_fixpipe(const Instruction& instruction) {
     const auto& details = instruction.details<isa::FixpipeDetails>();
     const Operand& destination = instruction.operands[0];
     const std::byte* const source = instruction.operands[details.source_operand].footprint.base;
+    // The device copies them first too, so a result in L1 may overwrite them.
+    isa::Quantiser quantisers[kMostColumns];
+    quantisers[0] = std::bit_cast<isa::Quantiser>(instruction.scalar);
+    if (details.scaling == Scaling::by_column) {
+        const Footprint& table = (instruction.end() - 1)->footprint;
+        std::memcpy(quantisers, table.base, table.run);
+    }
     alignas(64) uint32_t values[kMostColumns];
     auto* const bytes = reinterpret_cast<std::byte*>(values);
     for (int64_t matrix = 0; matrix < details.matrices; ++matrix) {
@@ -106,7 +109,7 @@ void execute_fixpipe(const Instruction& instruction) {
             for_each_part(details.source, matrix, row, [&](int64_t offset, int64_t done, int64_t count) {
                 copy_run(bytes + done, source + offset, count);
             });
-            convert_row(instruction, values);
+            convert_row(instruction, quantisers, values);
             for_each_part(details.destination, matrix, row, [&](int64_t offset, int64_t done, int64_t count) {
                 std::byte* const to = destination.footprint.base + offset;
                 if (instruction.atomic == AtomicOp::none) return copy_run(to, bytes + done, count);

@@ -179,6 +179,17 @@ TEST(Fixpipe, WritesNzIntoThe910BsL1WhateverItsConfig) {
     EXPECT_EQ(outcome.text(), "");
 }
 
+TEST(Fixpipe, MayOverwriteItsOwnQuantisers) {
+    const Outcome outcome = on_cube(ascend_910b(), [] {
+        const auto table = whole<uint64_t>(Memory::l1);
+        const auto l1 = whole<int8_t>(Memory::l1);
+        poke(table, std::vector(16, quantiser(2)));
+        Fixpipe(l1, counting_l0c(), table, FixpipeParamsV220{16, 2, 16, 1, false, VQF322B8_PRE, 0, 1, 0, 0, 0});
+        EXPECT_EQ(raw(l1)[17], 34);
+    });
+    EXPECT_EQ(outcome.text(), "");
+}
+
 TEST(Fixpipe, ReachesTheUbOfOneVectorCoreOrBoth) {
     for (const uint8_t mode : {0, 1, 2}) {
         Rig rig(ascend_950(), {.observe = true, .threads = 2});
