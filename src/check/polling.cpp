@@ -139,8 +139,8 @@ void Polling::flush_raw_line(AllocationLog& allocation, Range line) {
     allocation.flags.release_line(trails_.party(), line, order_.share(Pipe::s, order_.last_tick(Pipe::s)));
 }
 
-void Polling::finish_raw_poll(const Instruction* next) {
-    const RawPoll poll = *std::exchange(raw_poll_, std::nullopt);
+void Polling::finish_raw_poll(RawPoll poll, const Instruction* next) {
+    raw_poll_.reset();
     FlagWords& flags = poll.allocation->flags;
     const Party reader = trails_.party();
     const bool reads_through_api = next != nullptr && next->pipe == Pipe::s &&

@@ -35,7 +35,7 @@ public:
     void flush_raw_line(AllocationLog& allocation, Range line);
     // Before any other event: by then the raw read that follows a flush has happened.
     void settle_raw_poll(const Instruction* next) {
-        if (raw_poll_) finish_raw_poll(next);
+        if (raw_poll_) finish_raw_poll(*raw_poll_, next);
     }
 
 private:
@@ -63,7 +63,7 @@ private:
     void offer_as_flag(const Instruction& instruction, const Access& access, Tick tick);
     bool may_be_flag(const Instruction& instruction, std::span<const Access> accesses);
     void give_old_bytes(const Instruction& instruction, const Access& access, std::byte* received);
-    void finish_raw_poll(const Instruction* next);
+    void finish_raw_poll(RawPoll poll, const Instruction* next);
 
     machine::ObservedCore& core_;
     PipeOrder& order_;

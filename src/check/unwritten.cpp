@@ -76,17 +76,16 @@ inline bool Unwritten::may_be_unwritten(const Access& access) {
     }
     Shadow& shadow = shadow_of(access);
     if (!shadow.may_be_unwritten(access.hull)) return false;
-    return std::ranges::count_if(access.strips, [&](const Strip& strip) {
-               bool any = false;
-               for (int64_t index = 0; index < strip.count; ++index) {
-                   const Range run{strip.begin + index * strip.stride, strip.begin + index * strip.stride + strip.run};
-                   if (!shadow.may_be_unwritten(run)) continue;
-                   shadow.forget_changed(run);
-                   shadow.for_each_unwritten(run.begin, 0, strip.run * 8,
-                                             [&](int64_t, int64_t, OriginId) { any = true; });
-               }
-               return any;
-           }) != 0;
+    bool any = false;
+    for (const Strip& strip : access.strips) {
+        for (int64_t index = 0; index < strip.count; ++index) {
+            const Range run{strip.begin + index * strip.stride, strip.begin + index * strip.stride + strip.run};
+            if (!shadow.may_be_unwritten(run)) continue;
+            shadow.forget_changed(run);
+            shadow.for_each_unwritten(run.begin, 0, strip.run * 8, [&](int64_t, int64_t, OriginId) { any = true; });
+        }
+    }
+    return any;
 }
 
 void Unwritten::follow(const Instruction& instruction, std::span<const Access> accesses) {

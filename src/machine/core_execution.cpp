@@ -142,7 +142,7 @@ std::byte* RunningCore::refer_to_scalar(Instruction& instruction) {
     bound(instruction, operand);
     if (stalled_pipes_ != 0) await_queued_uses(operand);
     expose_memories();
-    if (reference_) settle_reference();
+    if (reference_) settle(*reference_);
     spin_.note_scalar_use();
     if (operand.tensor.memory == Memory::gm && spin_.note_read(operand.footprint.base))
         yield(operand.footprint.base, 0);
@@ -155,12 +155,12 @@ std::byte* RunningCore::refer_to_scalar(Instruction& instruction) {
 }
 
 // By the kernel's next call it has used the reference: if the element has changed, that was a store.
-void RunningCore::settle_reference() {
-    Instruction& access = reference_->access;
+void RunningCore::settle(Reference& reference) {
+    Instruction& access = reference.access;
     Operand& operand = access.operands[0];
     uint64_t now = 0;
     std::memcpy(&now, operand.footprint.base, std::min(operand.footprint.run, sizeof now));
-    if (now != reference_->value) {
+    if (now != reference.value) {
         access.op = Op::scalar_store;
         operand.role = Role::write;
         access.scalar = now;

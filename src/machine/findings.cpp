@@ -40,7 +40,7 @@ std::string to_string(const std::set<CoreName>& cores) {
     for (auto core = cores.begin(); core != cores.end();) {
         const CoreName first = *core;
         uint32_t last = first.index;
-        while (++core != cores.end() && *core == CoreName{first.kind, last + 1}) ++last;
+        for (++core; core != cores.end() && *core == CoreName{first.kind, last + 1}; ++core) ++last;
         text += (kind ? ", " : "") + (kind == first.kind ? std::to_string(first.index) : to_string(first));
         if (last != first.index) text += fmt::format("-{}", last);
         kind = first.kind;

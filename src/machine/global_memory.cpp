@@ -93,7 +93,9 @@ Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label
     allocation->label = std::move(label);
     allocation->site = site;
     const auto drop_pages = [allocation, mapped](void* pages) {
-        mmap(pages, mapped, PROT_NONE, kLazy | MAP_FIXED, -1, 0);
+        // Past the limit on mappings, the pages can still be given back, though they stay readable.
+        if (mmap(pages, mapped, PROT_NONE, kLazy | MAP_FIXED, -1, 0) == MAP_FAILED)
+            madvise(pages, mapped, MADV_DONTNEED);
     };
     allocated_[device] += bytes;
     snapshot_.reset();

@@ -62,10 +62,10 @@ void LazyValues::overwrite(const std::byte* begin, const std::byte* end) {
     }
 }
 
-void LazyValues::insert(Value value) {
+void LazyValues::insert(const Value& value) {
     overwrite(value.destination, value.destination + value.bytes);
     if (count_ == values_.size()) carry_out(0);
-    values_[count_++] = std::move(value);
+    values_[count_++] = value;
 }
 
 void LazyValues::add(const Instruction& load) {

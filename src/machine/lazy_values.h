@@ -51,7 +51,7 @@ private:
         std::array<std::byte*, 2> sources;  // in GM, or in one of `copies_`
     };
 
-    void insert(Value value);
+    void insert(const Value& value);
     void carry_out(unsigned index);
     void drop(unsigned index) { values_[index] = values_[--count_]; }
     void overwrite(const std::byte* begin, const std::byte* end);

@@ -19,7 +19,7 @@ constexpr size_t kMostBufferedOutput = size_t{1} << 20;
 
 void (*host_stop_handler)(report::Rule, std::string) = nullptr;
 
-[[noreturn]] void stop_host(report::Rule rule, std::string message) {
+[[noreturn]] void stop_host(report::Rule rule, const std::string& message) {
     if (host_stop_handler != nullptr) host_stop_handler(rule, message);
     std::fprintf(stderr, "ascrig: error: %s\n", message.c_str());
     std::abort();
@@ -112,7 +112,7 @@ void RunningCore::run_kernel(void* core) {
     self.finish_all();
     self.collect_parcels();
     if (self.full_units_.any()) self.flag_full_units();
-    if (self.reference_) self.settle_reference();
+    if (self.reference_) self.settle(*self.reference_);
     if (self.attachment) self.attachment->kernel_returned();
     self.suspend(State::finished);
 }
@@ -207,7 +207,7 @@ void enter_kernel(const KernelInfo& kernel) {
 
 void not_modelled(const char* feature) {
     std::string message = fmt::format("{} is not modelled", feature);
-    if (!api::on_core()) machine::stop_host(report::Rule::not_modelled, std::move(message));
+    if (!api::on_core()) machine::stop_host(report::Rule::not_modelled, message);
     machine::current_core().stop(report::Rule::not_modelled, std::move(message));
 }
 

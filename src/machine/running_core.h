@@ -131,10 +131,10 @@ private:
     template <class Event>
     [[gnu::always_inline]] void observe(const Event& event) {
         if (!is_observed_) return;
-        if (reference_) settle_reference();
+        if (reference_) settle(*reference_);
         for (const auto& observer : observers_) event(*observer);
     }
-    void settle_reference();
+    void settle(Reference& reference);
 
     void execute(Instruction& instruction);
     bool defer_if_stalled(Instruction& instruction);

@@ -21,7 +21,8 @@ public:
             return false;
         }
         // A loop that also writes GM may still be waiting, so it yields too, though rarely.
-        return ++rereads_ % kRereadsPerYield == 0 && (++idle_rounds_ > 1 || rereads_ % kRereadsPerSlice == 0);
+        if (++rereads_ % kRereadsPerYield != 0) return false;
+        return ++idle_rounds_ > 1 || rereads_ % kRereadsPerSlice == 0;
     }
 
     void note_progress() {

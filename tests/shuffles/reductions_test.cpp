@@ -49,12 +49,19 @@ std::optional<T> tree_sum(const Lanes<T>& lanes, size_t first, size_t count) {
 }
 
 template <class T>
+T present(const std::optional<T>& value) {
+    if (!value) throw std::bad_optional_access();
+    return *value;
+}
+
+template <class T>
 std::optional<size_t> first_extreme(const Lanes<T>& lanes, size_t first, size_t count, ReduceType type) {
     std::optional<size_t> best;
     for (size_t lane = first; lane < std::min(first + count, lanes.size()); ++lane) {
         if (!lanes[lane]) continue;
-        if (!best || (type == ReduceType::MAX ? *lanes[lane] > *lanes[*best] : *lanes[lane] < *lanes[*best]))
-            best = lane;
+        const T value = present(lanes[lane]);
+        const T so_far = present(lanes[best.value_or(lane)]);
+        if (!best || (type == ReduceType::MAX ? value > so_far : value < so_far)) best = lane;
     }
     return best;
 }
@@ -147,14 +154,14 @@ T documented_sum(const Lanes<T>& lanes, bool counted, bool is_950) {
         for (size_t lane = 0; lane < lanes.size(); ++lane) {
             stacked[lane % kPerRepeat] = tree_sum<T>({stacked[lane % kPerRepeat], lanes[lane]}, 0, 2);
         }
-        return *tree_sum(stacked, 0, kPerRepeat);
+        return present(tree_sum(stacked, 0, kPerRepeat));
     }
-    if (!counted || is_950) return *tree_sum(lanes, 0, 1 << 20);
+    if (!counted || is_950) return present(tree_sum(lanes, 0, 1 << 20));
     std::optional<T> total;
     for (size_t first = 0; first < lanes.size(); first += kPerRepeat) {
         total = tree_sum<T>({total, tree_sum(lanes, first, kPerRepeat)}, 0, 2);
     }
-    return *total;
+    return present(total);
 }
 
 template <class T>
@@ -181,8 +188,8 @@ void check_whole(Dice& dice, const std::vector<T>& source, bool is_950) {
     }
     std::vector<Word<T>> expected;
     for (const ReduceType type : {ReduceType::MAX, ReduceType::MIN}) {
-        const size_t best = *first_extreme(lanes, 0, lanes.size(), type);
-        expected.insert(expected.end(), {bits(*lanes[best]), static_cast<Word<T>>(layout.place(best))});
+        const size_t best = present(first_extreme(lanes, 0, lanes.size(), type));
+        expected.insert(expected.end(), {bits(present(lanes[best])), static_cast<Word<T>>(layout.place(best))});
     }
     expected.push_back(bits(documented_sum(lanes, counted, is_950)));
     EXPECT_EQ(peek<Word<T>>(dst, 5), expected) << lanes.size() << " lanes, counted " << counted;

@@ -52,7 +52,7 @@ protected:
 
     static bool numpy(const std::string& script) {
         write_file("script.py", "import numpy as np\n" + script);
-        return std::system(ASCRIG_PYTHON " script.py") == 0;
+        return std::system(ASCRIG_PYTHON " script.py") == 0;  // NOLINT(bugprone-command-processor): a fixed command
     }
 
 private:

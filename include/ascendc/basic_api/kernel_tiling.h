@@ -40,6 +40,7 @@ enum KernelMetaType {
 
 #define __tiling_data_ptr__ const
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and the names of declarations.
 #ifndef GET_TILING_DATA_WITH_STRUCT
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
     Struct name;                                          \
@@ -69,6 +70,7 @@ enum KernelMetaType {
     Element name##_copy[count];                                                              \
     __builtin_memcpy(name##_copy, ::ascrig::syntax::address_of(source), sizeof name##_copy); \
     const Element(*name)[count] = &name##_copy
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace ascrig::syntax {
 

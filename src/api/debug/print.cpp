@@ -65,7 +65,8 @@ private:
     }
 
     void convert() {
-        const char* start = take_prefix(1).data();
+        const std::string_view from_percent = rest_;
+        take_prefix(1);
         const std::string head = fmt::format("%{}*.*", take_any_of("-+ #0"));
         const int width = take_number();
         const int precision = take_letter('.') ? take_number() : -1;
@@ -73,7 +74,7 @@ private:
         const char letter = rest_.empty() ? '\0' : take_prefix(1)[0];
         const auto is_one_of = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
         const auto refuse = [&](std::string_view why) {
-            const std::string_view written(start, rest_.data());
+            const std::string_view written = from_percent.substr(0, from_percent.size() - rest_.size());
             if (problem_.empty()) problem_ = fmt::format("{} {}", written, why);
             text_ += written;
         };

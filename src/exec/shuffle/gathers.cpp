@@ -18,10 +18,11 @@ void for_each_pair(const Instruction& instruction, const Operand& lanes, const F
         isa::for_each_run(lanes.footprint, instruction.lanes, [&](int64_t start, uint64_t bytes) {
             std::byte* const first = lanes.footprint.base + start;
             const uint32_t* const offsets = next;
-            for (uint64_t index = 0; index < bytes / sizeof(Item); ++index) {
+            const uint64_t items = bytes / sizeof(Item);
+            for (uint64_t index = 0; index < items; ++index) {
                 move(Item{}, first + index * sizeof(Item), base + offsets[index]);
             }
-            next += bytes / sizeof(Item);
+            next += items;
         });
     };
     if (listed.run == kBlockBytes) return pair_items(std::array<std::byte, kBlockBytes>{});
