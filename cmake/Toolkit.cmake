@@ -44,6 +44,10 @@ foreach(name ${alias_names})
     endforeach()
 endforeach()
 
+file(CONFIGURE OUTPUT ${aliases}/adv_api/pad/broadcast.h CONTENT "#include <kernel_operator.h>\n")
+file(CONFIGURE OUTPUT ${aliases}/basic_api/kernel_operator_list_tensor_intf.h
+    CONTENT "#include <kernel_operator_list_tensor_intf.h>\n")
+
 file(REMOVE_RECURSE ${toolkit})
 configure_file(${PROJECT_SOURCE_DIR}/cmake/set_env.sh ${toolkit}/set_env.sh COPYONLY)
 link_in_tree(${toolkit}/cmake ${PROJECT_BINARY_DIR}/lib/cmake/ASC)

@@ -6,6 +6,7 @@
 
 // A .cpp file may be host code with a `half` or a `block_idx` of its own.
 #ifdef __ASCRIG_BUILT_INS__
+#include "basic_api/built_ins.h"
 #include "basic_api/core_info.h"
 #include "basic_api/number_types.h"
 #endif

@@ -59,6 +59,9 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
     return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(workspace) + RESERVED_WORKSPACE);
 }
 
+// It tells the vendor's checker of memory that is no argument. This checker knows every allocation.
+inline void OOMCheckAddrRange(const void* /*address*/, uint64_t /*bytes*/) {}
+
 namespace detail {
 
 // Reads like a variable. It is no macro, because kernels give their own variables the same names.

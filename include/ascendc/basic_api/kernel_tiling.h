@@ -21,7 +21,10 @@ enum KernelMetaType {
 #define KERNEL_TASK_TYPE_DEFAULT(type) ASCRIG_FOR_DRIVER(__ascrig_task_type(type))
 #define KERNEL_TASK_TYPE(key, type) ASCRIG_FOR_DRIVER(__ascrig_keyed_task_type(key, type))
 
+// A source that tests it with #if needs it as a number, from the command line.
+#ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR (::ascrig::api::core_identity().tiling_key)
+#endif
 #define TILING_KEY_IS(key) (::ascrig::syntax::tiling_key_is(key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 

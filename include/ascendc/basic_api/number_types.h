@@ -48,10 +48,13 @@ struct Complex {
 
 }  // namespace AscendC
 
+// Kernels for the 910B may define these names for themselves.
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ != 2201
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
+#endif
 
 namespace ascrig {
-ASCRIG_ELEMENT_TYPE(::complex32, complex32);
-ASCRIG_ELEMENT_TYPE(::complex64, complex64);
+ASCRIG_ELEMENT_TYPE(AscendC::Complex<half>, complex32);
+ASCRIG_ELEMENT_TYPE(AscendC::Complex<float>, complex64);
 }  // namespace ascrig

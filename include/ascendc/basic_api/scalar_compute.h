@@ -86,6 +86,9 @@ constexpr U ToFloat(T bVal) {
 template <int count = 1>
 void Nop() {}
 
+// It keeps the compiler, and no pipe, from reordering.
+inline void Barrier() { asm volatile("" ::: "memory"); }
+
 constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
     return num2 == 0 ? 0 : static_cast<int32_t>((int64_t{num1} + num2 - 1) / num2);
 }

@@ -147,6 +147,12 @@ public:
         return Get<T>();
     }
     template <class T>
+    void EnQue(const LocalTensor<T>& /*tensor*/) const {}
+    template <class T>
+    LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
+    template <class T>
     void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 
 private:

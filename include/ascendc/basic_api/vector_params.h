@@ -95,3 +95,8 @@ uint64_t scalar_bits(const T& value) {
 
 }  // namespace detail
 }  // namespace AscendC
+
+// The compiler's own spellings, which production kernels mix in.
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { ascrig::api::set_mask_bits(high, low); }

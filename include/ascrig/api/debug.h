@@ -26,7 +26,9 @@ enum class NoArguments {};
 // What C's printf should be given for a value: the classes among the element types become built-in ones.
 template <class T>
 auto promoted(const T& value) {
-    if constexpr (!std::is_class_v<T> || kElementType<T> == ElementType::opaque) {
+    if constexpr (std::is_empty_v<T> && std::is_convertible_v<T, int64_t>) {
+        return static_cast<int64_t>(value);  // block_idx and its kin
+    } else if constexpr (!std::is_class_v<T> || kElementType<T> == ElementType::opaque) {
         return value;
     } else if constexpr (kElementType<T> == ElementType::int4) {
         return static_cast<int>(value);
