@@ -49,6 +49,7 @@ void parse(Words arguments, Invocation& invocation) {
     for (std::string& argument : arguments) {
         if (argument.starts_with("-std=")) argument.insert(0, "-");
     }
+    const std::string first = arguments.empty() ? "" : arguments[0];
     std::ranges::reverse(arguments);  // as CLI11 takes them
     try {
         app.parse(arguments);
@@ -58,6 +59,9 @@ void parse(Words arguments, Invocation& invocation) {
         invocation.job = without_report([] {});
     } catch (const CLI::ParseError& problem) {
         const std::vector<CLI::App*> chosen = app.get_subcommands();
+        if (chosen.empty() && driver::kind_of_input(first) != driver::InputKind::unknown) {
+            throw Error("a command comes before the file, as in `ascrig run " + driver::shell_quote(first) + "`");
+        }
         throw Error(std::string(problem.what()) + "; see `ascrig " +
                     (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
     }

@@ -105,6 +105,17 @@ std::set<std::string, std::less<>> words_in_own_headers() {
     return words;
 }
 
+std::string with_vendor_type_names(std::string messages) {
+    constexpr std::pair<std::string_view, std::string_view> kNames[] = {{"ascrig::Float16Format<5>", "half"},
+                                                                        {"ascrig::Float16Format<8>", "bfloat16_t"}};
+    for (const auto& [own, vendors] : kNames) {
+        for (size_t at = messages.find(own); at != messages.npos; at = messages.find(own, at)) {
+            messages.replace(at, own.size(), vendors);
+        }
+    }
+    return messages;
+}
+
 }  // namespace
 
 std::vector<NotModelled::Use> missing_features(std::string_view messages,
@@ -129,6 +140,10 @@ bool needs_clang(std::string_view messages) {
         "attributes should be specified before the declarator",
         "duplicate 'inline'",
     };
+    // Before C++20, g++ does not look for `ReduceSum<float>(...)` in its arguments' namespace.
+    if (contains(messages, "; did you mean 'AscendC::") && contains(messages, "expected primary-expression before")) {
+        return true;
+    }
     return std::ranges::any_of(kRefusals, [&](std::string_view refusal) { return contains(messages, refusal); });
 }
 
@@ -147,7 +162,7 @@ void explain_failure(const std::string& compiler, const Completion& completion) 
     const auto declared = words_in_own_headers();
     const auto uses = missing_features(messages, [&](std::string_view name) { return declared.contains(name); });
     if (!uses.empty()) throw NotModelled(uses);
-    throw CompileError(messages);
+    throw CompileError(with_vendor_type_names(messages));
 }
 
 }  // namespace ascrig::driver

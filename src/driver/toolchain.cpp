@@ -81,8 +81,8 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                 "-Wno-attributes",
                 "-pipe"};
     if (compiler_.is_clang) {
-        append(flags, {"-fdebug-default-version=4", "-Qunused-arguments", "-Wno-pass-failed", "-mllvm",
-                       "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
+        append(flags, {"-fdebug-default-version=4", "-Qunused-arguments", "-Wno-pass-failed", "-Wno-c++20-extensions",
+                       "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
                        "-simplifycfg-hoist-common=false"});
     } else {
         append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",

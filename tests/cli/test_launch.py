@@ -1,5 +1,6 @@
 """`ascrig launch`: binding tensors and values to a bare kernel."""
 
+import shutil
 import struct
 
 import numpy as np
@@ -81,10 +82,12 @@ def test_a_tiling_struct_comes_from_the_projects_host_side(user):
         """#include "kernel_operator.h"
         extern "C" __global__ __aicore__ void div(__gm__ int64_t* z, GM_ADDR tiling) {
             GET_TILING_DATA(data, tiling);
+            static_assert(sizeof(OtherTiling) == 2);
             *z = sizeof(DivTiling) + data.shape[1];
         }""",
     )
     assert "--tiling 'DivTiling:rank=VALUE,shape=[VALUES]'" in user.run("run", source, code=2).stderr
+    user.write("op_host/arch22/other.h", "BEGIN_TILING_DATA_DEF(OtherTiling) TILING_DATA_FIELD_DEF(int16_t, rows);")
     result = user.run("launch", source, "--blocks=1", "--out=z=z.npy:i64[1]", "--tiling=DivTiling:shape=[0,100]")
     assert (np.load(user.folder / "z.npy"), result.stderr) == ([124], "")
 
@@ -112,3 +115,25 @@ def test_bad_bindings_are_named(user, arguments, expected):
     (user.folder / "v.npy").unlink(missing_ok=True)
     assert expected in user.run("launch", *arguments, code=2).report["message"]
     assert not (user.folder / "v.npy").exists()
+
+
+def test_the_idioms_of_published_kernels(user):
+    common = ["idioms.cpp", "--blocks=1", "--out=list=list.npy:u64[4]", "--out=z=z.npy:f32[3]", "--tiling-key=5"]
+    assert user.run("launch", *common, "--kernel=sqrt<0>").stdout == "0 of 1\n"
+    assert np.load(user.folder / "z.npy").tolist() == [3, 1, 5]
+    assert "Ceil of a tensor" in user.run("launch", *common, "--kernel=sqrt<1>", code=4).stderr
+
+
+@pytest.mark.skipif(not shutil.which("clang++"), reason="g++ alone refuses it")
+def test_a_template_is_found_in_the_namespace_of_its_arguments(user):
+    source = user.write(
+        "lookup.cpp",
+        """#include "kernel_operator.h"
+        __global__ __aicore__ void k(__gm__ float* z) {
+            AscendC::LocalTensor<float> values(AscendC::TPosition::VECCALC, 0, 8);
+            Duplicate<float>(values, 1, 8);
+            *z = sqrt(half(9));
+        }""",
+    )
+    user.run("launch", source, "--blocks=1", "--out=z=z.npy:f32[1]")
+    assert np.load(user.folder / "z.npy") == [3]

@@ -178,3 +178,12 @@ def test_gdb_shows_the_users_lines(user):
     result = user.run("run", "endings.asc", "--gdb", "--", "stray", typed=typed, code=3)
     assert "// the stray store" in result.stdout
     assert "$1 = 4096" in result.stdout
+
+
+def test_a_file_with_no_command_is_shown_one(user):
+    assert "`ascrig run endings.asc`" in user.start("endings.asc").communicate()[1]
+
+
+def test_compile_errors_call_half_by_its_name(user):
+    stderr = user.run("run", user.write("pointer.asc", "half* h = new bfloat16_t;"), code=2).stderr
+    assert "half" in stderr and "Float16Format" not in stderr

@@ -58,7 +58,9 @@ std::string kernel_expression(const Tokens& tokens, const Kernel& kernel, const 
     throw Error(fmt::format("{} is a template: give its arguments, as in --kernel '{}'", kernel.name, spelling));
 }
 
-struct MissingTilingStruct {};
+struct MissingTilingStruct {
+    Words others;
+};
 
 std::string tiling_type(const Tokens& tokens, const Kernel& kernel, const Bindings& bindings, size_t parameter) {
     if (!bindings.tiling.type.empty()) return bindings.tiling.type;
@@ -140,16 +142,19 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
     bool may_lack_struct = !build.compile.tiling_struct.empty();
     build.epilogue = [&](const Tokens& tokens, const Outline& outline) {
         std::string entry = entry_source(tokens, outline, kernel, bindings);
-        if (may_lack_struct && !declares_type(tokens, bindings.tiling.type)) throw MissingTilingStruct{};
+        if (may_lack_struct && !declares_type(tokens, bindings.tiling.type)) {
+            throw MissingTilingStruct{undeclared_host_structs(tokens, build.inputs[0])};
+        }
         return entry;
     };
     build.epilogue_key = bindings.shape();
     build.epilogue_key.push_back(kernel);
     try {
         return driver::build(build);
-    } catch (const MissingTilingStruct&) {
+    } catch (const MissingTilingStruct& missing) {
         may_lack_struct = false;
-        const std::string header = driver::cached_file(declare_tiling_struct(build.inputs[0], bindings));
+        const std::string header =
+            driver::cached_file(declare_tiling_struct(build.inputs[0], bindings, missing.others));
         build.compile.flags.insert(build.compile.flags.begin(), {"-include", header});
         return driver::build(build);
     }

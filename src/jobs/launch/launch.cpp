@@ -8,6 +8,7 @@
 #include "jobs/launch/entry_source.h"
 #include "jobs/launch/host.h"
 #include "jobs/supervise.h"
+#include "support/files.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -26,6 +27,15 @@ void define_types(const std::vector<BoundTensor>& tensors, Words& flags) {
     }
 }
 
+// Such a source is built once for each key, as the vendor builds all.
+bool preprocesses_tiling_key(const std::string& source) {
+    const std::string text = read_file(source);
+    return std::ranges::any_of(driver::split_at(text, "\n"), [](std::string_view line) {
+        const bool is_condition = driver::contains(line, "#if") || driver::contains(line, "#elif");
+        return is_condition && driver::contains(line, "TILING_KEY_VAR");
+    });
+}
+
 }  // namespace
 
 report::Report launch(const LaunchRequest& request) {
@@ -38,6 +48,9 @@ report::Report launch(const LaunchRequest& request) {
     }
     std::vector<BoundTensor> tensors = open_tensors(request.bindings);
     define_types(tensors, build.compile.flags);
+    if (preprocesses_tiling_key(request.files[0])) {
+        build.compile.flags.push_back("-DTILING_KEY_VAR=" + std::to_string(request.tiling_key) + "UL");
+    }
     const std::string library = build_entry(build, request.kernel, request.bindings);
 
     driver::Command command{.arguments = request.own_command};

@@ -87,7 +87,8 @@ std::string spell_from_values(const std::string& name, const Bindings& bindings)
 std::vector<TilingStruct> host_tiling_structs(const std::string& source) {
     const fs::path beside = fs::absolute(source).parent_path();
     std::vector<TilingStruct> structs;
-    for (const fs::path& folder : {beside, beside / ".." / "op_host"}) {
+    const fs::path host = beside / ".." / "op_host";
+    for (const fs::path& folder : {beside, host, host / "arch22", host / "arch32", host / "arch35"}) {
         std::error_code ignored;
         for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder, ignored), {})) {
             if (file.extension() == ".h" && fs::is_regular_file(file, ignored)) read_definitions(file, structs);
@@ -111,13 +112,25 @@ bool declares_type(const Tokens& tokens, const std::string& type) {
     return false;
 }
 
-std::string declare_tiling_struct(const std::string& source, const Bindings& bindings) {
+driver::Words undeclared_host_structs(const Tokens& tokens, const std::string& source) {
+    driver::Words names;
+    for (const TilingStruct& definition : host_tiling_structs(source)) {
+        size_t at = 0;
+        while (at < tokens.size() && tokens[at] != definition.name) ++at;
+        if (at < tokens.size() && !declares_type(tokens, definition.name)) names.push_back(definition.name);
+    }
+    return names;
+}
+
+std::string declare_tiling_struct(const std::string& source, const Bindings& bindings, const driver::Words& others) {
     const std::string& type = bindings.tiling.type;
     const std::vector<std::string_view> parts = driver::split_at(type, ":");
     const std::string name(parts.back());
     std::set<std::string> done;
-    std::string text = spell_with_parts(name, host_tiling_structs(source), done);
+    const std::vector<TilingStruct> structs = host_tiling_structs(source);
+    std::string text = spell_with_parts(name, structs, done);
     if (text.empty()) text = spell_from_values(name, bindings);
+    for (const std::string& other : others) text += spell_with_parts(other, structs, done);
     // The kernel knows it by its plain name, whatever the host's namespace.
     if (parts.size() > 1) {
         const driver::Words scopes(parts.begin(), parts.end() - 1);

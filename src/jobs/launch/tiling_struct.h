@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/text.h"
 #include "driver/tokens.h"
 #include "jobs/launch/bindings.h"
 
@@ -26,8 +27,11 @@ std::vector<TilingStruct> host_tiling_structs(const std::string& source);
 
 bool declares_type(const driver::Tokens& tokens, const std::string& type);
 
+// A kernel with several tiling keys may have a struct for each.
+driver::Words undeclared_host_structs(const driver::Tokens& tokens, const std::string& source);
+
 // C++ that declares the struct that --tiling names: as the host does, or failing that, with the types that its
-// values suggest, which a note on stderr then shows. Throws Error if there is neither.
-std::string declare_tiling_struct(const std::string& source, const Bindings& bindings);
+// values suggest, which a note on stderr then shows. Throws Error if there is neither. The host's `others` follow it.
+std::string declare_tiling_struct(const std::string& source, const Bindings& bindings, const driver::Words& others);
 
 }  // namespace ascrig::jobs
