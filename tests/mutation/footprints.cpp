@@ -60,6 +60,55 @@ void link_brcb(Links& links, const Step& step, int64_t block) {
     }
 }
 
+// Columns of fractals, each `pitch` rows of `width`.
+int64_t nz_element(int64_t row, int64_t column, int64_t pitch, int64_t width) {
+    return (column / width * pitch + row) * width + column % width;
+}
+
+void link_nd_to_nz(Links& links, const Step& step) {
+    for (int64_t row = 0; row < step.repeats; ++row) {
+        for (int64_t column = 0; column < round_up(step.length, kFractalDepth); ++column) {
+            links.push_back({nz_element(row, column, step.operands[0].pitch, kFractalDepth),
+                             column < step.length ? 1 : Link::kConstant, row * step.operands[1].pitch + column});
+        }
+    }
+}
+
+void link_fractals(Links& links, const Step& step) {
+    for (int64_t i = 0; i < int64_t{step.repeats} * kFractalElements; ++i) {
+        links.push_back(
+            {i, 1, i / kFractalElements * step.operands[1].pitch * kFractalElements + i % kFractalElements});
+    }
+}
+
+// The cube computes whole fractals of C. A is Zz on the 910B and Nz on the 950; B is Zn, which is Nz of its transpose.
+void link_mmad(Links& links, const Step& step, bool is_950) {
+    const int64_t rows = round_up(step.repeats, kFractalRows);
+    const int64_t columns = round_up(step.length, kFractalRows);
+    const int64_t depth = round_up(step.depth, kFractalDepth);
+    for (int64_t m = 0; m < rows; ++m) {
+        for (int64_t n = 0; n < columns; ++n) {
+            const int64_t to = nz_element(m, n, rows, kFractalRows);
+            if (step.accumulates) links.push_back({to, 0, to});
+            for (int64_t k = 0; k < step.depth; ++k) {
+                const int64_t zz = m / kFractalRows * kFractalRows * depth +
+                                   nz_element(m % kFractalRows, k, kFractalRows, kFractalDepth);
+                links.push_back({to, 1, is_950 ? nz_element(m, k, rows, kFractalDepth) : zz});
+                links.push_back({to, 2, nz_element(n, k, columns, kFractalDepth)});
+            }
+        }
+    }
+}
+
+void link_fixpipe(Links& links, const Step& step) {
+    for (int64_t m = 0; m < step.repeats; ++m) {
+        for (int64_t n = 0; n < step.length; ++n) {
+            links.push_back(
+                {m * step.operands[0].pitch + n, 1, nz_element(m, n, step.operands[1].pitch, kFractalRows)});
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<Link> links_of(const Program& program, const Step& step) {
@@ -76,6 +125,10 @@ std::vector<Link> links_of(const Program& program, const Step& step) {
         case Kind::sum_repeats: link_lanes(links, step, block); break;
         case Kind::brcb: link_brcb(links, step, block); break;
         case Kind::set_value: links.push_back({0, Link::kConstant}); break;
+        case Kind::nd_to_nz: link_nd_to_nz(links, step); break;
+        case Kind::load_fractals: link_fractals(links, step); break;
+        case Kind::mmad: link_mmad(links, step, program.is_950); break;
+        case Kind::fixpipe: link_fixpipe(links, step); break;
         default: break;
     }
     return links;

@@ -17,7 +17,7 @@ using RelayQueue = AscendC::TQueBind<TPosition::VECIN, TPosition::VECOUT, kQueue
 using AnyQueue = std::variant<InQueue, OutQueue, RelayQueue>;
 
 pipe_t spelled(Pipe pipe) {
-    constexpr pipe_t kPipes[] = {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL};
+    constexpr pipe_t kPipes[] = {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_MTE1, PIPE_M, PIPE_FIX, PIPE_ALL};
     return kPipes[static_cast<size_t>(pipe)];
 }
 
@@ -36,7 +36,9 @@ public:
         // Cores that race to store equal values get only a warning.
         scalar_ = static_cast<T>(static_cast<float>(AscendC::GetBlockIdx() + 1));
         std::optional<AscendC::TPipe> pipe;
-        if (queues_.empty()) {
+        if ASCEND_IS_AIC {
+            place_cube_tensors();
+        } else if (queues_.empty()) {
             place_static_tensors();
         } else {
             init_buffers(pipe.emplace());
@@ -59,6 +61,17 @@ private:
         for (size_t i = 0; i < locals_.size(); ++i) {
             const Tensor& tensor = program_.tensors[i];
             if (tensor.home == Home::scratch) locals_[i] = allocator.Alloc<T>(tensor.elements);
+        }
+    }
+
+    void place_cube_tensors() {
+        constexpr TPosition kPositions[] = {TPosition::A1, TPosition::A2, TPosition::B2, TPosition::CO1};
+        std::array<uint32_t, kCubeMemories> used{};
+        for (size_t i = 0; i < locals_.size(); ++i) {
+            const Tensor& tensor = program_.tensors[i];
+            if (!tensor.is_cubes()) continue;
+            locals_[i] = {kPositions[tensor.memory()], used[tensor.memory()], tensor.elements};
+            used[tensor.memory()] += tensor.elements * sizeof(T);
         }
     }
 
@@ -95,6 +108,9 @@ private:
         if (next_ == steps_.size()) return;
         const Step& step = steps_[next_++];
         if (is_sync(step.kind)) return synchronize(step);
+        if constexpr (std::is_same_v<T, float>) {
+            if (is_cube_work(step.kind)) return work_on_cube(step);
+        }
         if (step.atomic) AscendC::SetAtomicAdd<T>();
         if (step.repeats == 0) {
             work_by_count(step);
@@ -102,6 +118,25 @@ private:
             work_in_repeats(step);
         }
         if (step.atomic) AscendC::SetAtomicNone();
+    }
+
+    void work_on_cube(const Step& step) const {
+        const auto& [dst, src0, src1] = step.operands;
+        if (step.kind == Kind::nd_to_nz) {
+            AscendC::DataCopy(local(dst), global(src0),
+                              AscendC::Nd2NzParams(1, step.repeats, step.length, 0, src0.pitch, dst.pitch, 1, 0));
+        } else if (step.kind == Kind::load_fractals) {
+            AscendC::LoadData(local(dst), local(src0),
+                              AscendC::LoadData2DParams(0, step.repeats, src0.pitch, 0, 0, false, 0));
+        } else if (step.kind == Kind::mmad) {
+            AscendC::Mmad(
+                local(dst), local(src0), local(src1),
+                AscendC::MmadParams(step.repeats, step.length, step.depth, step.unit_flag, false, !step.accumulates));
+        } else {
+            AscendC::FixpipeParamsV220 params(step.length, step.repeats, src0.pitch, dst.pitch, false);
+            params.unitFlag = step.unit_flag;
+            AscendC::Fixpipe(global(dst), local(src0), params);
+        }
     }
 
     void work_by_count(const Step& step) const {
@@ -169,6 +204,9 @@ private:
             case Pipe::s: return synchronize_on<PIPE_S>(step);
             case Pipe::v: return synchronize_on<PIPE_V>(step);
             case Pipe::mte2: return synchronize_on<PIPE_MTE2>(step);
+            case Pipe::mte1: return synchronize_on<PIPE_MTE1>(step);
+            case Pipe::m: return synchronize_on<PIPE_M>(step);
+            case Pipe::fix: return synchronize_on<PIPE_FIX>(step);
             default: return synchronize_on<PIPE_MTE3>(step);
         }
     }
@@ -178,9 +216,16 @@ private:
         switch (step.kind) {
             case Kind::lock: return AscendC::Mutex::Lock<pipe>(step.id);
             case Kind::unlock: return AscendC::Mutex::Unlock<pipe>(step.id);
-            case Kind::cross_set: return AscendC::CrossCoreSetFlag<0, pipe>(step.id);
-            default: return AscendC::CrossCoreWaitFlag<0, pipe>(step.id);
+            default: break;
         }
+        if (step.mode == 0) return use_cross_flag<0, pipe>(step);
+        step.mode == 2 ? use_cross_flag<2, pipe>(step) : use_cross_flag<4, pipe>(step);
+    }
+
+    template <uint8_t mode, pipe_t pipe>
+    static void use_cross_flag(const Step& step) {
+        if (step.kind == Kind::cross_set) return AscendC::CrossCoreSetFlag<mode, pipe>(step.id);
+        AscendC::CrossCoreWaitFlag<mode, pipe>(step.id);
     }
 
     template <class SomeQueue>
@@ -220,8 +265,13 @@ test::Outcome run_on(test::Rig& rig, const Program& program) {
     std::vector<Interpreter<T>> cores;
     cores.reserve(program.cores.size());
     for (const std::vector<Step>& steps : program.cores) cores.emplace_back(program, steps, addresses);
-    return rig.run(
-        cores.size(), [&cores] { cores[AscendC::GetBlockIdx()].run(); }, KernelKind::mix_0_1);
+    constexpr KernelKind kWithCube[] = {KernelKind::cube, KernelKind::mix_1_1, KernelKind::mix_1_2};
+    const auto kernel = [&] {
+        const int64_t place = program.has_cube && ASCEND_IS_AIV ? 1 + AscendC::GetSubBlockIdx() : 0;
+        cores[get_block_idx() * (1 + program.vectors_per_cube) + place].run();
+    };
+    return rig.run(program.block_of(cores.size()), kernel,
+                   program.has_cube ? kWithCube[program.vectors_per_cube] : KernelKind::mix_0_1);
 }
 
 }  // namespace

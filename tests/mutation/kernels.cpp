@@ -9,15 +9,8 @@ namespace {
 
 using enum Pipe;
 
-uint32_t declare(Program& program, Home home, uint32_t elements) {
-    program.tensors.push_back({home, elements});
-    return static_cast<uint32_t>(program.tensors.size() - 1);
-}
-
-uint32_t round_up(uint32_t count, uint32_t unit) { return (count + unit - 1) / unit * unit; }
-
 uint32_t declare_scratch(Program& program, uint32_t elements) {
-    return declare(program, Home::scratch, round_up(elements, program.block_elements()));
+    return program.declare(Home::scratch, round_up(elements, program.block_elements()));
 }
 
 // Buffers that take turns: separate tensors, or parts of one.
@@ -67,9 +60,8 @@ void write_queued(Program& program, Dice& dice) {
     const Tiling tiling(program, dice, 12);
     const uint32_t buffers = dice.between(1, 3);
     const uint32_t ahead = dice.below(buffers);
-    const uint32_t inputs[] = {declare(program, Home::input, tiling.total),
-                               declare(program, Home::input, tiling.total)};
-    const uint32_t z = declare(program, Home::output, tiling.total);
+    const uint32_t inputs[] = {program.declare(Home::input, tiling.total), program.declare(Home::input, tiling.total)};
+    const uint32_t z = program.declare(Home::output, tiling.total);
     const uint32_t in_queues[] = {declare_queue(program, mte2, v, buffers, tiling.tile),
                                   declare_queue(program, mte2, v, buffers, tiling.tile)};
     const uint32_t out_queue = declare_queue(program, v, mte3, dice.between(1, 2), tiling.tile);
@@ -107,8 +99,8 @@ void write_queued(Program& program, Dice& dice) {
 void write_events(Program& program, Dice& dice) {
     const Tiling tiling(program, dice, 20);
     const uint32_t slots = dice.between(1, 3);
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t z = declare(program, Home::output, tiling.total);
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t z = program.declare(Home::output, tiling.total);
     const std::vector<Operand> sources = declare_slots(program, dice, slots, tiling.tile);
     const std::vector<Operand> results = declare_slots(program, dice, slots, tiling.tile);
 
@@ -144,8 +136,8 @@ void write_mutexes(Program& program, Dice& dice) {
     program.is_950 = true;
     const Tiling tiling(program, dice, 20);
     const uint32_t slots = dice.between(1, 3);
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t z = declare(program, Home::output, tiling.total);
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t z = program.declare(Home::output, tiling.total);
     const std::vector<Operand> buffers = declare_slots(program, dice, 2 * slots, tiling.tile);
 
     for (size_t core = 0; core < program.cores.size(); ++core) {
@@ -170,8 +162,8 @@ void write_mutexes(Program& program, Dice& dice) {
 void write_in_place(Program& program, Dice& dice) {
     const Tiling tiling(program, dice, 12);
     const uint32_t slots = dice.between(1, 2);
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t z = declare(program, Home::output, tiling.total);
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t z = program.declare(Home::output, tiling.total);
     const std::vector<Operand> buffers = declare_slots(program, dice, slots, tiling.tile);
     const uint32_t relay = declare_queue(program, mte2, mte3, dice.between(1, 2), tiling.tile);
 
@@ -227,9 +219,9 @@ void write_two_stages(Program& program, Dice& dice) {
     const uint32_t pitch = dice.pick({1U, program.block_elements()});
     const uint32_t readers = dice.pick({1U, cores});
     const bool by_flags = !dice.one_in(3);
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t workspace = declare(program, Home::output, cores * pitch);
-    const uint32_t z = declare(program, Home::output, readers);
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t workspace = program.declare(Home::output, cores * pitch);
+    const uint32_t z = program.declare(Home::output, readers);
     const Operand buffer{declare_scratch(program, tiling.tile)};
     const Operand total{declare_scratch(program, tiling.tile)};
     const Operand sum{declare_scratch(program, pitch)};
@@ -258,9 +250,9 @@ void write_two_stages(Program& program, Dice& dice) {
 void write_atomics(Program& program, Dice& dice) {
     const Tiling tiling(program, dice, 10);
     const bool by_flags = !dice.one_in(3);
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t workspace = declare(program, Home::output, tiling.tile);
-    const uint32_t z = declare(program, Home::output, tiling.tile);
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t workspace = program.declare(Home::output, tiling.tile);
+    const uint32_t z = program.declare(Home::output, tiling.tile);
     const Operand first{declare_scratch(program, tiling.tile)};
     const Operand last{declare_scratch(program, tiling.tile)};
     const uint32_t relay = declare_queue(program, mte2, mte3, 2, tiling.tile);
@@ -299,8 +291,8 @@ void write_columns(Program& program, Dice& dice) {
     const uint32_t columns = strips * width - dice.below(width / unit) * unit;
     const uint32_t pitch = round_up(width, block) / block + dice.below(2);
     const uint32_t broadcasts = round_up(rows, kBlocksPerRepeat) / kBlocksPerRepeat;
-    const uint32_t x = declare(program, Home::input, rows * columns);
-    const uint32_t z = dice.one_in(2) ? x : declare(program, Home::output, rows * columns);
+    const uint32_t x = program.declare(Home::input, rows * columns);
+    const uint32_t z = dice.one_in(2) ? x : program.declare(Home::output, rows * columns);
     const uint32_t strip = declare_scratch(program, rows * pitch * block);
     const uint32_t sums = declare_scratch(program, broadcasts * kBlocksPerRepeat);
     const uint32_t spread = declare_scratch(program, broadcasts * program.repeat_elements());
@@ -330,9 +322,9 @@ void write_padded(Program& program, Dice& dice) {
     const uint32_t rows = dice.between(2, 4);
     const bool has_pad_value = dice.one_in(2);
     const uint32_t all_rows = rows * static_cast<uint32_t>(program.cores.size());
-    const uint32_t x = declare(program, Home::input, all_rows * width);
-    const uint32_t z = declare(program, Home::output, all_rows * width);
-    const uint32_t row_sums = declare(program, Home::output, all_rows);
+    const uint32_t x = program.declare(Home::input, all_rows * width);
+    const uint32_t z = program.declare(Home::output, all_rows * width);
+    const uint32_t row_sums = program.declare(Home::output, all_rows);
     const uint32_t in_queue = declare_queue(program, mte2, v, dice.between(1, 2), padded);
     const uint32_t out_queue = declare_queue(program, v, mte3, dice.between(1, 2), padded);
     const uint32_t sums = declare_scratch(program, rows);
@@ -363,8 +355,8 @@ void write_padded(Program& program, Dice& dice) {
 void write_scalars(Program& program, Dice& dice) {
     const Tiling tiling(program, dice, kBlocksPerRepeat);
     const auto most_tiles = static_cast<uint32_t>(tiling.cores[0].size());
-    const uint32_t x = declare(program, Home::input, tiling.total);
-    const uint32_t z = declare(program, Home::output, most_tiles * static_cast<uint32_t>(program.cores.size()));
+    const uint32_t x = program.declare(Home::input, tiling.total);
+    const uint32_t z = program.declare(Home::output, most_tiles * static_cast<uint32_t>(program.cores.size()));
     const uint32_t buffer = declare_scratch(program, tiling.tile);
     const Operand sum{declare_scratch(program, 1)};
     const uint32_t values = declare_scratch(program, most_tiles);

@@ -15,6 +15,7 @@ struct Family {
 };
 
 std::span<const Family> families();
+std::span<const Family> cube_families();  // and mixed ones
 
 Program generate(const Family& family, Dice& dice);
 

@@ -18,6 +18,7 @@ namespace ascrig::mutation {
 namespace {
 
 constexpr uint64_t kMutants = 3000;
+constexpr uint64_t kCubeMutants = 800;
 constexpr uint64_t kMostCasesShown = 3;
 
 struct Mutant {
@@ -26,18 +27,19 @@ struct Mutant {
     std::string origin;
 };
 
-const Family& family_of(uint64_t seed) { return families()[seed % families().size()]; }
+using Families = std::span<const Family>;
 
-Mutant make_mutant(uint64_t seed, Reach reach) {
+Mutant make_mutant(Families from, uint64_t seed, Reach reach) {
+    const Family& family = from[seed % from.size()];
     Dice dice(seed);
-    Mutant mutant{generate(family_of(seed), dice), {}, {}};
+    Mutant mutant{generate(family, dice), {}, {}};
     size_t choice = 0;
     do {
         choice = dice.below(std::size(kMutationNames));
         mutant.mutation = static_cast<Mutation>(choice);
     } while (!mutate(mutant.program, mutant.mutation, reach, dice));
-    mutant.origin = "seed " + std::to_string(seed) + ": " + std::string(family_of(seed).name) + ", " +
-                    std::string(kMutationNames[choice]);
+    mutant.origin =
+        "seed " + std::to_string(seed) + ": " + std::string(family.name) + ", " + std::string(kMutationNames[choice]);
     return mutant;
 }
 
@@ -52,6 +54,18 @@ bool names_a_fault(const test::Outcome& outcome, const Judgement& judgement) {
                    return name_of(fault.first) == report::describe(finding.rule).name;
                });
     });
+}
+
+// Two faults of a cube core are only warnings, because the vendor's examples have them: an overrun of a tensor in its
+// memories, and unit flags that stay set. There a warning of that very fault counts.
+bool is_caught(const Program& program, const Judgement& judgement, const test::Outcome& outcome) {
+    const auto is_warned_of = [&](Fault fault, report::Rule rule) {
+        return judgement.faults.contains(fault) &&
+               std::ranges::count(outcome.findings, rule, &report::Finding::rule) != 0;
+    };
+    return has_error(outcome) ||
+           (program.has_cube && (is_warned_of(Fault::tensor_overrun, report::Rule::tensor_overrun) ||
+                                 is_warned_of(Fault::unmatched_flag, report::Rule::unmatched_flag)));
 }
 
 std::string explain(const Program& program) {
@@ -79,7 +93,7 @@ Program reduce(Program program) {
         if (is_same) program = smaller;
         return is_same;
     };
-    for (size_t core = program.cores.size(); core-- > 0 && program.cores.size() > 1;) {
+    for (size_t core = program.cores.size(); core-- > 0 && program.cores.size() > 1 && program.vectors_per_cube == 0;) {
         Program smaller = program;
         smaller.cores.erase(smaller.cores.begin() + core);
         keeps(smaller);
@@ -109,9 +123,9 @@ struct Tally {
     uint64_t clean = 0;
     uint64_t false_alarms = 0;
 
-    void add(const Judgement& judgement, const test::Outcome& outcome) {
+    void add(const Judgement& judgement, const test::Outcome& outcome, bool is_reported) {
         faulty += judgement.is_faulty();
-        caught += judgement.is_faulty() && has_error(outcome);
+        caught += judgement.is_faulty() && is_reported;
         named += names_a_fault(outcome, judgement);
         clean += judgement.is_clean();
         false_alarms += judgement.is_clean() && has_error(outcome);
@@ -124,33 +138,46 @@ struct Tally {
     }
 };
 
-TEST(Mutation, GeneratedKernelsAreClean) {
-    for (uint64_t seed = 0; seed < 30 * families().size(); ++seed) {
+void expect_clean(Families from) {
+    for (uint64_t seed = 0; seed < 30 * from.size(); ++seed) {
+        const Family& family = from[seed % from.size()];
         Dice dice(seed);
-        const Program program = generate(family_of(seed), dice);
+        const Program program = generate(family, dice);
         ASSERT_TRUE(judge(program).is_clean() && run(program).findings.empty())
-            << "seed " << seed << ": " << family_of(seed).name << '\n'
+            << "seed " << seed << ": " << family.name << '\n'
             << explain(program);
     }
 }
 
-TEST(Mutation, FaultyMutantsAreCaughtAndCleanOnesAreNot) {
+TEST(Mutation, GeneratedKernelsAreClean) { expect_clean(families()); }
+TEST(Mutation, GeneratedCubeKernelsAreClean) { expect_clean(cube_families()); }
+
+struct Campaign {
+    Families families;
+    uint64_t mutants;
+    uint64_t least_clean;
+    uint64_t percent_decided;
+    std::vector<Fault> impossible;
+};
+
+void expect_agreement(const Campaign& campaign) {
     const char* asked = std::getenv("ASCRIG_MUTANTS");
-    const uint64_t mutants = std::max<uint64_t>(kMutants, asked == nullptr ? 0 : std::stoull(asked));
+    const uint64_t mutants = std::max<uint64_t>(campaign.mutants, asked == nullptr ? 0 : std::stoull(asked));
 
     Tally all;
     std::array<Tally, std::size(kMutationNames)> by_mutation;
     std::array<Tally, std::size(kFaultNames)> by_fault;
     for (uint64_t seed = 0; seed < mutants; ++seed) {
-        const Mutant mutant = make_mutant(seed, seed % 2 == 0 ? Reach::one_core : Reach::every_core);
+        const Mutant mutant = make_mutant(campaign.families, seed, seed % 2 == 0 ? Reach::one_core : Reach::every_core);
         const Judgement judgement = judge(mutant.program);
         const test::Outcome outcome = run(mutant.program);
-        all.add(judgement, outcome);
-        by_mutation[static_cast<size_t>(mutant.mutation)].add(judgement, outcome);
+        const bool is_reported = is_caught(mutant.program, judgement, outcome);
+        all.add(judgement, outcome, is_reported);
+        by_mutation[static_cast<size_t>(mutant.mutation)].add(judgement, outcome, is_reported);
         for (const auto& [fault, place] : judgement.faults)
-            by_fault[static_cast<size_t>(fault)].add(judgement, outcome);
+            by_fault[static_cast<size_t>(fault)].add(judgement, outcome, is_reported);
 
-        const bool disagree = has_error(outcome) ? judgement.is_clean() : judgement.is_faulty();
+        const bool disagree = is_reported ? judgement.is_clean() : judgement.is_faulty();
         if (!disagree) continue;
         std::cout << (judgement.is_clean() ? "False alarm, " : "Missed, ") << mutant.origin << '\n';
         const uint64_t so_far = judgement.is_clean() ? all.false_alarms : all.faulty - all.caught;
@@ -159,20 +186,28 @@ TEST(Mutation, FaultyMutantsAreCaughtAndCleanOnesAreNot) {
 
     all.print(std::to_string(mutants) + " mutants");
     EXPECT_GE(all.faulty, 500U);
-    EXPECT_GE(all.clean, 500U);
+    EXPECT_GE(all.clean, campaign.least_clean);
     EXPECT_GE(all.caught * 100, all.faulty * 99);
     EXPECT_EQ(all.false_alarms, 0U);
-    EXPECT_GE((all.faulty + all.clean) * 100, mutants * 98) << "the oracle leaves too many undecided";
+    EXPECT_GE((all.faulty + all.clean) * 100, mutants * campaign.percent_decided)
+        << "the oracle leaves too many undecided";
     for (size_t i = 0; i < by_mutation.size(); ++i) {
         by_mutation[i].print(kMutationNames[i]);
         EXPECT_GT(by_mutation[i].faulty, 0U) << kMutationNames[i];
         EXPECT_GT(by_mutation[i].clean, 0U) << kMutationNames[i];
     }
     for (size_t i = 0; i < by_fault.size(); ++i) {
+        if (std::ranges::count(campaign.impossible, static_cast<Fault>(i)) != 0) continue;
         by_fault[i].print(kFaultNames[i]);
         EXPECT_GT(by_fault[i].named, 0U) << kFaultNames[i];
         EXPECT_GE(by_fault[i].caught * 100, by_fault[i].faulty * 95) << kFaultNames[i];
     }
+}
+
+TEST(Mutation, FaultyMutantsAreCaughtAndCleanOnesAreNot) { expect_agreement({families(), kMutants, 500, 98, {}}); }
+
+TEST(Mutation, FaultyCubeMutantsAreCaughtAndCleanOnesAreNot) {
+    expect_agreement({cube_families(), kCubeMutants, 150, 95, {Fault::use_after_free, Fault::queue_misuse}});
 }
 
 // The text holds each finding's rule, message and lines.
@@ -188,7 +223,7 @@ TEST(Mutation, FindingsAreTheSameOnAnyNumberOfThreads) {
     constexpr int kCompared = 200;
     int compared = 0;
     for (uint64_t seed = 0; seed < kMutants && compared < kCompared; ++seed) {
-        const Mutant mutant = make_mutant(seed, seed % 4 == 0 ? Reach::one_core : Reach::every_core);
+        const Mutant mutant = make_mutant(families(), seed, seed % 4 == 0 ? Reach::one_core : Reach::every_core);
         if (mutant.program.cores.size() < 2) continue;
         // All runs start from one line, since a finding shows the callers of an allocation.
         std::map<unsigned, std::string> found;

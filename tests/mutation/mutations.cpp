@@ -33,7 +33,7 @@ bool applies(Mutation mutation, Kind kind) {
         case Mutation::move_sync: return is_sync(kind);
         case Mutation::drop_pair: return second_half(kind).has_value();
         case Mutation::change_pipe: return has_id(kind) || kind == Kind::barrier;
-        case Mutation::change_id: return has_id(kind);
+        case Mutation::change_id: return has_id(kind) || kind == Kind::mmad || kind == Kind::fixpipe;
         case Mutation::shift_offset: return !is_sync(kind);
         default: return !is_sync(kind) && describe(kind).pipe != Pipe::s;
     }
@@ -61,7 +61,7 @@ void move(Steps& steps, Steps::iterator step, Dice& dice) {
 }
 
 // Only to a pipe that the call accepts.
-void change_pipe(Step& step, Dice& dice) {
+void change_pipe(Step& step, bool on_cube, Dice& dice) {
     Pipe& changed = is_event(step.kind) && dice.one_in(2) ? step.waiting : step.pipe;
     const Step original = step;
     const auto is_accepted = [&](Pipe pipe) {
@@ -70,7 +70,8 @@ void change_pipe(Step& step, Dice& dice) {
         return pipe != original.pipe && (pipe != Pipe::all || step.kind == Kind::barrier);
     };
     do {
-        changed = static_cast<Pipe>(dice.below(kPipeCount + 1));
+        changed = on_cube ? dice.pick({Pipe::mte2, Pipe::mte1, Pipe::m, Pipe::fix, Pipe::all})
+                          : dice.pick({Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3, Pipe::all});
     } while (!is_accepted(changed));
 }
 
@@ -87,7 +88,31 @@ void shift_within(uint32_t& value, int64_t shift, int64_t most) {
     value = static_cast<uint32_t>(shifted != value ? shifted : std::clamp<int64_t>(value - shift, 1, most));
 }
 
+// An element, a fractal of A or B, or one of C.
+int64_t some_cube_shift(Dice& dice) {
+    return dice.pick({-1, 1}) *
+           dice.pick<int64_t>({1, kFractalElements, 2 * int64_t{kFractalElements}, 2 * int64_t{kFractalElements}});
+}
+
+void change_cube_flag(Step& step, Dice& dice) {
+    if (step.kind == Kind::mmad && (step.unit_flag == 0 || dice.one_in(3))) {
+        step.accumulates = !step.accumulates;
+    } else {
+        step.unit_flag = step.unit_flag == 3 ? dice.pick({0, 2}) : 3;
+    }
+}
+
+void shift_matrix(Step& step, Dice& dice) {
+    if (step.kind == Kind::load_fractals) return shift_within(step.repeats, dice.pick({-1, 1}), UINT8_MAX);
+    uint32_t& side = step.kind == Kind::mmad && dice.one_in(3) ? step.depth
+                     : dice.one_in(2)                          ? step.repeats
+                                                               : step.length;
+    shift_within(side, dice.pick({-16, -8, -1, 1, 8, 16}), UINT8_MAX);
+    step.repeats = std::max(step.repeats, 2U);  // an Mmad of one row has another layout
+}
+
 void shift_length(const Program& program, Step& step, Dice& dice) {
+    if (is_cube_work(step.kind)) return shift_matrix(step, dice);
     constexpr int64_t kNoLimit = 1 << 16;
     const bool counts_blocks = step.repeats != 0 && (step.kind == Kind::copy_in || step.kind == Kind::copy_out);
     const bool is_mask = step.repeats != 0 && describe(step.kind).pipe == Pipe::v;
@@ -108,18 +133,20 @@ void apply(const Program& program, Mutation mutation, Steps& steps, Steps::itera
         case Mutation::drop_sync: steps.erase(step); break;
         case Mutation::move_sync: move(steps, step, dice); break;
         case Mutation::change_pipe:
-            change_pipe(*step, dice);
+            change_pipe(*step, program.is_cube(&steps - program.cores.data()), dice);
             if (partner == steps.end() || step->kind == Kind::cross_set || dice.one_in(5)) break;
             partner->pipe = step->pipe;
             partner->waiting = step->waiting;
             break;
         case Mutation::change_id:
+            if (is_cube_work(step->kind)) return change_cube_flag(*step, dice);
             step->id = (step->id + dice.between(1, kUsableIds - 1)) % kUsableIds;
             if (partner != steps.end() && !dice.one_in(5)) partner->id = step->id;
             break;
         case Mutation::shift_offset: {
             Operand& operand = step->operands[dice.below(describe(step->kind).operands)];
-            operand.offset += some_shift(program, dice);
+            operand.offset +=
+                program.tensors[operand.tensor].is_cubes() ? some_cube_shift(dice) : some_shift(program, dice);
             break;
         }
         case Mutation::shift_length: shift_length(program, *step, dice); break;

@@ -10,7 +10,8 @@
 namespace ascrig::mutation {
 
 // A pair is both halves of one sync, such as a SetFlag and its WaitFlag. Without it the protocol still holds, so only
-// the order of the accesses can give the slip away.
+// the order of the accesses can give the slip away. The ids of an Mmad or a Fixpipe are its unit flag and whether it
+// accumulates.
 enum class Mutation : uint8_t { drop_sync, drop_pair, move_sync, change_pipe, change_id, shift_offset, shift_length };
 inline constexpr std::string_view kMutationNames[] = {
     "drop a sync", "drop a pair", "move a sync", "change a pipe", "change an id", "shift an offset", "shift a length",

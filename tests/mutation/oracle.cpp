@@ -69,6 +69,7 @@ private:
     bool needs_no_sync(const Work& first, const Work& second) const {
         if (first.atomic && second.atomic) return true;
         if (first.core != second.core || first.pipe != second.pipe) return false;
+        if (first.is_large_mmad && second.is_large_mmad) return true;
         return first.pipe == Pipe::s || (first.pipe == Pipe::v && program_.is_950);
     }
 

@@ -31,8 +31,8 @@ inline constexpr std::string_view kFaultNames[] = {
 
 struct Judgement {
     std::map<Fault, std::string> faults;  // where each first occurs
-    // The documents leave the outcome open: a destination overlaps a source other than exactly, or two pipes compete
-    // for one cross-core flag.
+    // The documents leave the outcome open: a destination overlaps a source other than exactly, two pipes compete
+    // for one cross-core flag, a matrix's rows overlap, or a unit flag is used on part of a fractal.
     bool is_undecided = false;
 
     bool is_faulty() const { return !faults.empty(); }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -14,7 +15,26 @@ namespace {
 
 // Far more than a generated kernel or its mutants reach, and far less than either chip has.
 constexpr int64_t kUbBytes = int64_t{32} * 1024;
-constexpr uint32_t kSyncAllChannel = ~uint32_t{0};
+constexpr int64_t kUnitBytes = 512;
+
+using CrossFlag = std::pair<uint8_t, uint32_t>;  // a mode and an id
+constexpr CrossFlag kSyncAllChannel{0, ~uint32_t{0}};
+
+int64_t core_bytes(const Program& program) { return kUbBytes * (program.has_cube ? kCubeMemories : 1); }
+
+// Of an operand in a core's memory.
+int64_t alignment_of(const Step& step, size_t operand) {
+    constexpr int64_t kFractalBytes = 512;
+    switch (step.kind) {
+        case Kind::get_value:
+        case Kind::set_value: return 1;
+        case Kind::sum_repeats: return operand == 0 ? 1 : kBlockBytes;
+        case Kind::load_fractals: return operand == 0 ? kFractalBytes : kBlockBytes;
+        case Kind::mmad: return operand == 0 ? 2 * kFractalBytes : kFractalBytes;
+        case Kind::fixpipe: return 2 * int64_t{kBlockBytes};
+        default: return kBlockBytes;
+    }
+}
 
 std::string name_of(size_t core, size_t position) {
     return "core " + std::to_string(core) + " step " + std::to_string(position);
@@ -25,7 +45,7 @@ struct Channel {
     std::vector<Node> signals;
     std::vector<Node> waits;
 };
-using CrossChannels = std::map<uint32_t, Channel>;
+using CrossChannels = std::map<CrossFlag, Channel>;
 
 // Thrown at a fault after which the program has no meaning.
 struct Stop {
@@ -100,6 +120,12 @@ struct Variable {
     bool is_stale() const { return buffer != nullptr && buffer->times_freed != times_freed; }
 };
 
+// The flag of 512 bytes of L0C, which Mmad waits to see down and Fixpipe up. Each list is Mmad's, then Fixpipe's.
+struct UnitFlag {
+    std::array<std::vector<Node>, 2> flips;
+    std::array<std::vector<std::pair<Node, size_t>>, 2> waits;  // for that many of the other's flips
+};
+
 struct MutexState {
     bool held = false;
     Pipe pipe{};
@@ -116,10 +142,15 @@ public:
             QueueState& state = queues_.emplace_back();
             for (uint32_t i = 0; i < queue.buffers; ++i) state.buffers.push_back({take(queue.elements)});
         }
+        std::array<int64_t, kCubeMemories> used{};
         for (size_t i = 0; i < variables_.size(); ++i) {
             const Tensor& tensor = program.tensors[i];
             if (tensor.is_global()) variables_[i].address = global_addresses[i];
             if (tensor.home == Home::scratch) variables_[i].address = take(tensor.elements);
+            if (tensor.is_cubes()) {
+                variables_[i].address =
+                    std::exchange(used[tensor.memory()], used[tensor.memory()] + bytes(tensor.elements));
+            }
         }
     }
 
@@ -147,34 +178,71 @@ private:
         work.position = position_;
         work.pipe = describe(step.kind).pipe;
         work.atomic = step.atomic;
+        work.is_large_mmad = step.is_large_mmad();
         work.publishes = step.kind == Kind::get_value || program_.tensors[step.operands[0].tensor].is_global();
         work.earlier_work = pipes_.drained();
         work.start = pipes_.start(work.pipe);
         work.end = pipes_.end(work.pipe, work.start);
 
         for (size_t i = 0; i < describe(step.kind).operands; ++i) {
-            const bool needs_block = work.pipe != Pipe::s && (step.kind != Kind::sum_repeats || i != 0);
-            check_operand(step.operands[i], needs_block);
+            check_operand(step.operands[i], alignment_of(step, i));
         }
         // The index of GetValue and SetValue is unsigned, so one below 0 is far past the end of UB.
         if (work.pipe == Pipe::s && step.operands[0].offset < 0) throw Stop{Fault::out_of_bounds};
         if (step.kind == Kind::get_value) work.reads.push_back(locate(step.operands[0], 0));
         for (const Link& link : links_of(program_, step)) {
-            const Address to = work.writes.emplace_back(locate(step.operands[0], link.to));
+            const Address to = locate(step.operands[0], link.to);
+            if (work.writes.empty() || work.writes.back() != to) work.writes.push_back(to);
             if (link.source == Link::kGarbage) work.garbage.push_back(to);
             if (link.source < 0) continue;
             work.flows.push_back({to, work.reads.emplace_back(locate(step.operands[link.source], link.from))});
         }
         if (work.pipe == Pipe::v && overlaps_itself(step, work)) trace_.judgement.is_undecided = true;
+        if (is_cube_work(step.kind) && has_overlapping_rows(step)) trace_.judgement.is_undecided = true;
+        if (step.unit_flag != 0) use_unit_flags(step, work);
         trace_.works.push_back(std::move(work));
     }
 
-    void check_operand(const Operand& operand, bool needs_block) {
+    static bool has_overlapping_rows(const Step& step) {
+        if (step.kind == Kind::nd_to_nz) return step.repeats > step.operands[0].pitch;
+        return step.kind == Kind::fixpipe &&
+               (step.length > step.operands[0].pitch || step.repeats > step.operands[1].pitch);
+    }
+
+    void use_unit_flags(const Step& step, const Work& work) {
+        const size_t side = step.kind == Kind::fixpipe ? 1 : 0;
+        if (step.repeats % kFractalRows != 0 || step.length % kFractalRows != 0) {
+            trace_.judgement.is_undecided = true;
+            trace_.is_whole = false;
+        }
+        std::set<int64_t> units;
+        for (const Address address : side == 0 ? work.writes : work.reads) units.insert(address / kUnitBytes);
+        const Node done = pipes_.signal(work.pipe);
+        for (const int64_t unit : units) {
+            UnitFlag& flag = unit_flags_[unit];
+            flag.waits[side].emplace_back(work.start, flag.flips[side].size() + side);
+            if (step.unit_flag == 3) flag.flips[side].push_back(done);
+        }
+    }
+
+    void join_unit_flags() {
+        for (const auto& [unit, flag] : unit_flags_) {
+            for (const size_t side : {0, 1}) {
+                for (const auto& [waiter, flips] : flag.waits[side]) {
+                    if (flips > flag.flips[1 - side].size()) throw Stop{Fault::deadlock};
+                    if (flips > 0) trace_.graph.order(flag.flips[1 - side][flips - 1], waiter);
+                }
+            }
+            if (flag.flips[0].size() > flag.flips[1].size()) note(Fault::unmatched_flag);
+        }
+    }
+
+    void check_operand(const Operand& operand, int64_t alignment) {
         const Variable& variable = variables_[operand.tensor];
         if (!variable.address) throw Stop{Fault::queue_misuse};
         if (variable.is_stale()) note(Fault::use_after_free);
         const bool is_local = !program_.tensors[operand.tensor].is_global();
-        if (is_local && needs_block && bytes(operand.offset) % kBlockBytes != 0) note(Fault::misaligned);
+        if (is_local && bytes(operand.offset) % alignment != 0) note(Fault::misaligned);
     }
 
     Address locate(const Operand& operand, int64_t element) {
@@ -184,7 +252,8 @@ private:
         const bool inside = index >= 0 && index < tensor.elements;
         if (tensor.is_global() ? !inside : address < 0 || address >= kUbBytes) throw Stop{Fault::out_of_bounds};
         if (!inside) note(Fault::tensor_overrun);
-        return static_cast<Address>(tensor.is_global() ? address : static_cast<int64_t>(core_) * kUbBytes + address);
+        if (tensor.is_global()) return static_cast<Address>(address);
+        return static_cast<Address>(core_ * core_bytes(program_) + tensor.memory() * kUbBytes + address);
     }
 
     static bool overlaps_itself(const Step& step, const Work& work) {
@@ -211,9 +280,10 @@ private:
             case Kind::sync_all:
                 cross_[kSyncAllChannel].signals.push_back(pipes_.barrier(Pipe::all));
                 return cross_[kSyncAllChannel].waits.push_back(pipes_.start(Pipe::s));
-            case Kind::cross_set: return cross_[step.id].signals.push_back(pipes_.signal(step.pipe));
+            case Kind::cross_set: return cross_[{step.mode, step.id}].signals.push_back(pipes_.signal(step.pipe));
             case Kind::cross_wait:
-                return cross_[step.id].waits.push_back(pipes_.start(program_.is_950 ? step.pipe : Pipe::s));
+                return cross_[{step.mode, step.id}].waits.push_back(
+                    pipes_.start(program_.is_950 ? step.pipe : Pipe::s));
             case Kind::alloc:
             case Kind::dequeue: return take_buffer(step);
             default: return give_buffer(step);
@@ -280,6 +350,7 @@ private:
     }
 
     void finish() {
+        if (trace_.is_whole) join_unit_flags();
         for (const auto& [key, flag] : flags_) {
             if (flag.waits.size() > flag.signals.size()) throw Stop{Fault::deadlock};
             if (flag.waits.size() < flag.signals.size()) note(Fault::unmatched_flag);
@@ -308,15 +379,32 @@ private:
     std::vector<QueueState> queues_;
     std::map<std::tuple<Pipe, Pipe, uint32_t>, Channel> flags_;
     std::map<uint32_t, MutexState> mutexes_;
+    std::map<int64_t, UnitFlag> unit_flags_;
     CrossChannels cross_;
 };
 
-// The n-th wait of a core takes the n-th signal of every core.
-void join_cores(std::vector<CrossChannels>& cores, Trace& trace) {
+// The flag that `sender` must set for this one of `receiver`, if it has a part in it.
+std::optional<CrossFlag> flag_to_set(const Program& program, size_t sender, size_t receiver, CrossFlag flag) {
+    constexpr uint32_t kIds = 16;
+    if (flag.first == 0) return flag;
+    if (program.block_of(sender) != program.block_of(receiver) || program.is_cube(sender) == program.is_cube(receiver))
+        return std::nullopt;
+    if (flag.first == 2) return flag;
+    // In mode 4 the cube core adds 16 to mean its second vector core.
+    if (program.is_cube(sender))
+        return CrossFlag{flag.first, flag.second + kIds * (program.place_in_block(receiver) - 1)};
+    if (flag.second / kIds != program.place_in_block(sender) - 1) return std::nullopt;
+    return CrossFlag{flag.first, flag.second % kIds};
+}
+
+// The n-th wait of a core takes the n-th signal of every sender.
+void join_cores(const Program& program, std::vector<CrossChannels>& cores, Trace& trace) {
     for (size_t core = 0; core < cores.size(); ++core) {
         for (const auto& [id, receiver] : cores[core]) {
-            for (CrossChannels& sender : cores) {
-                const std::vector<Node>& signals = sender[id].signals;
+            for (size_t sender = 0; sender < cores.size(); ++sender) {
+                const std::optional<CrossFlag> set = flag_to_set(program, sender, core, id);
+                if (!set) continue;
+                const std::vector<Node>& signals = cores[sender][*set].signals;
                 if (signals.size() < receiver.waits.size()) {
                     trace.judgement.faults.emplace(Fault::deadlock, "core " + std::to_string(core));
                     trace.is_whole = false;
@@ -334,7 +422,7 @@ std::string Work::name() const { return name_of(core, position); }
 
 Trace trace_of(const Program& program) {
     Trace trace;
-    trace.written.resize(program.cores.size() * kUbBytes);
+    trace.written.resize(program.cores.size() * core_bytes(program));
     std::vector<int64_t> global_addresses;
     for (const Tensor& tensor : program.tensors) {
         global_addresses.push_back(static_cast<int64_t>(trace.written.size()));
@@ -345,7 +433,7 @@ Trace trace_of(const Program& program) {
     for (size_t core = 0; core < cores.size(); ++core) {
         cores[core] = CoreWalk(program, core, global_addresses, trace).walk();
     }
-    if (trace.is_whole) join_cores(cores, trace);
+    if (trace.is_whole) join_cores(program, cores, trace);
     return trace;
 }
 

@@ -12,7 +12,7 @@
 
 namespace ascrig::mutation {
 
-// A byte's place in one space that holds every GM allocation and every core's UB.
+// A byte's place in one space that holds every GM allocation and every core's memories.
 using Address = uint32_t;
 
 // Elements are given by their first bytes.
@@ -26,6 +26,7 @@ struct Work {
     size_t position = 0;
     Pipe pipe{};
     bool atomic = false;
+    bool is_large_mmad = false;
     bool publishes = false;  // what it reads leaves the core's UB: for GM, or for the scalar program
 
     Node start = 0;
