@@ -165,24 +165,24 @@ TEST(Rewriting, KeepsEveryLineOfAnyText) {
 
 TEST(Diagnosis, NamesOnlyWhatIsTheVendorsAndMissing) {
     const std::pair<std::string, std::string> kCases[] = {
-        {"k.asc:3:14: error: 'Mmad' is not a member of 'AscendC'; did you mean 'Mad'?", "Mmad (the cube API)"},
+        {"k.asc:3:14: error: 'Gemm' is not a member of 'AscendC'; did you mean 'Get'?", "Gemm (parts of the cube API)"},
         {"k.asc:3:14: error: 'AscendC::Reg' has not been declared", "Reg (the register API)"},
         {"k.asc:3:1: error: 'threadIdx' was not declared in this scope", "threadIdx (SIMT)"},
-        {"k.asc:3:1: error: no template named 'Matmul' in namespace 'AscendC'", "Matmul (the Matmul API)"},
+        {"k.asc:3:1: error: no template named 'Matmul' in namespace 'AscendC'", ""},
         {"k.asc:3:1: error: use of undeclared identifier 'asc_add'", "asc_add (the C API)"},
-        {"k.asc:3:9: fatal error: lib/matmul_intf.h: No such file or directory",
-         "the header lib/matmul_intf.h (the Matmul API)"},
+        {"k.asc:3:9: fatal error: lib/matmul/tiling.h: No such file or directory",
+         "the header lib/matmul/tiling.h (parts of the Matmul API)"},
         {"k.asc:3:9: fatal error: 'simt_api/asc_simt.h' file not found", "the header simt_api/asc_simt.h (SIMT)"},
         {"k.asc:3: undefined reference to `aclmdlExecute'", "aclmdlExecute (ACL)"},
-        {"k.asc:3:1: error: 'Mmadd' is not a member of 'AscendC'; did you mean 'Mmad'?", ""},
+        {"k.asc:3:1: error: 'Gemmm' is not a member of 'AscendC'; did you mean 'Gemm'?", ""},
         {"k.asc:3:1: error: 'class Mine' has no member named 'Sort'", ""},
         {"k.asc:3:1: error: 'Sort' is not a member of 'mine'", ""},
-        {"k.asc:3:1: error: 'Fixpipe' was not declared in this scope", ""},
+        {"k.asc:3:1: error: 'Conv2D' was not declared in this scope", ""},
         {"k.asc:3:9: fatal error: data_utils.h: No such file or directory", ""},
         {"k.asc:3: undefined reference to `Sort(int)'", ""},
     };
     for (const auto& [message, feature] : kCases) {
-        const auto uses = missing_features(message, [](std::string_view name) { return name == "Fixpipe"; });
+        const auto uses = missing_features(message, [](std::string_view name) { return name == "Conv2D"; });
         EXPECT_EQ(uses.empty() ? "" : uses[0].feature, feature) << message;
         if (uses.empty() || contains(message, "undefined")) continue;
         EXPECT_EQ(uses[0].line, (report::SourceLine{"k.asc", 3, ""}));
