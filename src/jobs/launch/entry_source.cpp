@@ -95,7 +95,7 @@ std::string entry_source(const Tokens& tokens, const Outline& outline, const std
     const size_t tiling = std::ranges::find(roles, Role::tiling) - roles.begin();
 
     // The line markers make the compiler blame a wrong name on the option that gave it.
-    std::string text = fmt::format("\n# 1 \"--kernel\"\nconstexpr auto ascrig_kernel = &{};\n", expression);
+    std::string text = fmt::format("\n# 1 \"--kernel\"\nconstexpr auto ascrig_kernel = &::{};\n", expression);
     text += "using AscrigSignature = decltype(::ascrig::entry::signature_of(ascrig_kernel));\n";
     text += fmt::format("# 1 \"--tiling\"\nusing AscrigTiling = {};\n",
                         bindings.tiling.given ? tiling_type(tokens, kernel, bindings, tiling) : "char");
