@@ -25,7 +25,14 @@ bool Channels::post(const Channel& channel, CoreName sender) {
 }
 
 const Channel* Channels::ready_channel(const ChannelChoice& choice, CoreName receiver) const {
-    for (const Channel& channel : std::span(choice.channels, choice.count)) {
+    const auto preference = preferences_.find(receiver);
+    std::span<const Channel> eligible(choice.channels, choice.count);
+    if (choice.prefers_first) {
+        // Once waived, the first choice must not overtake, though it may have come since.
+        const bool is_waived = preference != preferences_.end() && preference->second.is_waived;
+        eligible = is_waived ? eligible.subspan(1) : eligible.first(1);
+    }
+    for (const Channel& channel : eligible) {
         const auto state = states_.find(channel.key);
         if (state == states_.end()) continue;
         const auto taken = state->second.taken.find(reader_of(channel, receiver));
@@ -40,8 +47,33 @@ bool Channels::can_receive(const ChannelChoice& choice, CoreName receiver) const
 
 std::optional<Round> Channels::receive(const ChannelChoice& choice, CoreName receiver) {
     const Channel* channel = ready_channel(choice, receiver);
-    if (channel == nullptr) return std::nullopt;
-    return Round{*channel, ++states_[channel->key].taken[reader_of(*channel, receiver)]};
+    if (channel == nullptr) {
+        if (choice.prefers_first) preferences_[receiver] = {choice, false};
+        return std::nullopt;
+    }
+    if (choice.prefers_first) preferences_.erase(receiver);
+    State& state = states_[channel->key];
+    if (!state.messages.empty()) {
+        received_[receiver] = std::move(state.messages.front());
+        state.messages.pop_front();
+    }
+    return Round{*channel, ++state.taken[reader_of(*channel, receiver)]};
+}
+
+void Channels::leave(const Channel& mailbox, std::unique_ptr<Message> message) {
+    states_[mailbox.key].messages.push_back(std::move(message));
+}
+
+std::unique_ptr<Message> Channels::collect(CoreName receiver) { return std::move(received_[receiver]); }
+
+bool Channels::offer_second_choices() {
+    bool offered = false;
+    for (auto& [receiver, preference] : preferences_) {
+        preference.is_waived = true;
+        preference.is_waived = can_receive(preference.choice, receiver);
+        offered |= preference.is_waived;
+    }
+    return offered;
 }
 
 Channels::Arrivals Channels::arrivals(const ChannelChoice& choice) const {

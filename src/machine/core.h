@@ -61,6 +61,9 @@ public:
     // The same between cores. With Pipe::all, a post follows all of the core's work.
     virtual void post(Pipe pipe, const Channel& channel) = 0;
     virtual void receive(Pipe pipe, const ChannelChoice& channels) = 0;
+    // The same on the scalar pipe, with something to read.
+    virtual void post_message(const Channel& mailbox, std::unique_ptr<Message> message) = 0;
+    virtual std::unique_ptr<Message> receive_message(const ChannelChoice& mailboxes) = 0;
 
     // A tensor that the kernel has made in one of the core's memories, at the caller's line.
     virtual void place(const TensorRef& tensor) = 0;
@@ -114,6 +117,7 @@ public:
     virtual const KernelInfo& kernel() const = 0;
 
     Registers registers;
+    SiteId lent_site = 0;  // see SiteLoan
     std::array<Lease, kQueueBuffers> leases{};
     std::unique_ptr<CoreAttachment> attachment;
 
@@ -143,6 +147,19 @@ protected:
     bool checked_ = false;
     bool is_observed_ = false;
     uint32_t stalled_pipes_ = 0;
+};
+
+// While it lives, all that the core does is laid to one call, which may be another core's. 0 suspends an outer loan.
+class SiteLoan {
+public:
+    SiteLoan(Core& core, SiteId site) : core_(core), previous_(core.lent_site) { core.lent_site = site; }
+    ~SiteLoan() { core_.lent_site = previous_; }
+    SiteLoan(const SiteLoan&) = delete;
+    SiteLoan& operator=(const SiteLoan&) = delete;
+
+private:
+    Core& core_;
+    SiteId previous_;
 };
 
 // The core that runs the calling code. Outside a kernel it ends the process with a message.

@@ -199,6 +199,16 @@ void RunningCore::receive(Pipe pipe, const ChannelChoice& channels) {
     defer(pipe, {channels, site()});
 }
 
+void RunningCore::post_message(const Channel& mailbox, std::unique_ptr<Message> message) {
+    scheduler_.leave_message(*this, mailbox, std::move(message));
+    post(Pipe::s, mailbox);
+}
+
+std::unique_ptr<Message> RunningCore::receive_message(const ChannelChoice& mailboxes) {
+    receive(Pipe::s, mailboxes);
+    return scheduler_.collect_message(*this);
+}
+
 void RunningCore::finish(Pipe pipe) {
     spin_.note_scalar_use();
     if (pipe == Pipe::all) return finish_all();

@@ -96,6 +96,7 @@ void RunningCore::declare(const KernelInfo* kernel) {
 void RunningCore::run_kernel(void* core) {
     auto& self = *static_cast<RunningCore*>(core);
     self.registers = {};
+    self.lent_site = 0;
     self.memories_.reset();
     self.slots_ = {};
     self.full_units_.reset();

@@ -63,6 +63,8 @@ public:
     void hand_over_units(Pipe pipe, const Units& units) override;
     void post(Pipe pipe, const Channel& channel) override;
     void receive(Pipe pipe, const ChannelChoice& channels) override;
+    void post_message(const Channel& mailbox, std::unique_ptr<Message> message) override;
+    std::unique_ptr<Message> receive_message(const ChannelChoice& mailboxes) override;
     void place(const TensorRef& tensor) override;
     void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
     void finish(Pipe pipe) override;
@@ -72,7 +74,7 @@ public:
     TensorRef memory(Memory memory) override;
     void print(std::string_view text) override;
     void add(Draft draft) override;
-    SiteId site() override { return sites_.capture(fiber_.stack_top()); }
+    SiteId site() override { return lent_site != 0 ? lent_site : sites_.capture(fiber_.stack_top()); }
     const KernelInfo& kernel() const override { return launch_->info.kernel; }
     const LaunchInfo& launch() const override { return launch_->info; }
     CoreName name() const override;

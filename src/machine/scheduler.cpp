@@ -127,6 +127,10 @@ void Scheduler::run_core(Lock& lock, Worker& worker, RunningCore& core) {
 
     const bool idle = state == RunningCore::State::polling && core.take_idleness();
     if (!idle && (state == RunningCore::State::polling || !pollers_.empty())) last_progress_ = Clock::now();
+    // What this core wrote may be what a poller waits for, which is not idle until it has looked again.
+    if (!idle) {
+        for (Poller& poller : pollers_) poller.idle = false;
+    }
     if (ended) {
         launch.info.faulted |= state == RunningCore::State::stopped;
         retire(worker, core);
@@ -155,11 +159,11 @@ void Scheduler::review(Lock& lock, Worker& worker, Launch& launch) {
         return std::ranges::any_of(pollers_, [&](const Poller& poller) { return poller.core == core && poller.idle; });
     };
     const bool all_parked = std::ranges::all_of(launch.resident, &RunningCore::is_parked);
-    if (!all_parked && !(polling_is_hopeless() && std::ranges::all_of(launch.resident, [&](const RunningCore* core) {
-                             return core->is_parked || polls_idly(core);
-                         }))) {
-        return;
-    }
+    const bool may_end = all_parked || polling_is_hopeless();
+    const auto waits = [&](const RunningCore* core) { return core->is_parked || polls_idly(core); };
+    if (!std::ranges::all_of(launch.resident, waits)) return;
+    if (launch.channels.offer_second_choices() && wake_parked_cores(launch)) return;
+    if (!may_end) return;
     std::erase(launches_, &launch);
     std::erase_if(pollers_, [&](const Poller& poller) { return &poller.core->owner() == &launch; });
     if (!launch.resident.empty()) abandon_cores(lock, worker, launch);
@@ -243,13 +247,28 @@ Round Scheduler::next_round(const RunningCore& core, const Channel& channel) {
 
 void Scheduler::post(const RunningCore& core, const Channel& channel) {
     const Lock lock(mutex_);
-    if (!core.owner().channels.post(channel, core.name())) return;
-    for (RunningCore* other : core.owner().resident) {
-        if (!other->is_parked || !other->can_go_on()) continue;
-        other->is_parked = false;
-        woken_.push_back(other);
+    if (core.owner().channels.post(channel, core.name())) wake_parked_cores(core.owner());
+}
+
+bool Scheduler::wake_parked_cores(Launch& launch) {
+    const size_t woken_before = woken_.size();
+    for (RunningCore* core : launch.resident) {
+        if (!core->is_parked || !core->can_go_on()) continue;
+        core->is_parked = false;
+        woken_.push_back(core);
         work_arrived_.notify_one();
     }
+    return woken_.size() != woken_before;
+}
+
+void Scheduler::leave_message(const RunningCore& core, const Channel& mailbox, std::unique_ptr<Message> message) {
+    const Lock lock(mutex_);
+    core.owner().channels.leave(mailbox, std::move(message));
+}
+
+std::unique_ptr<Message> Scheduler::collect_message(const RunningCore& core) {
+    const Lock lock(mutex_);
+    return core.owner().channels.collect(core.name());
 }
 
 std::optional<Round> Scheduler::receive(const RunningCore& core, const ChannelChoice& choice) {

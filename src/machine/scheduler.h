@@ -55,6 +55,8 @@ public:
     Round next_round(const RunningCore& core, const Channel& channel);
     void post(const RunningCore& core, const Channel& channel);
     std::optional<Round> receive(const RunningCore& core, const ChannelChoice& choice);
+    void leave_message(const RunningCore& core, const Channel& mailbox, std::unique_ptr<Message> message);
+    std::unique_ptr<Message> collect_message(const RunningCore& core);
 
 private:
     using Lock = std::unique_lock<std::mutex>;
@@ -76,6 +78,7 @@ private:
     void run_core(Lock& lock, Worker& worker, RunningCore& core);
     void retire(Worker& worker, RunningCore& core);
     void review(Lock& lock, Worker& worker, Launch& launch);
+    bool wake_parked_cores(Launch& launch);
     bool polling_is_hopeless();
     void abandon_cores(Lock& lock, Worker& worker, Launch& launch);
     void end_launch(Lock& lock, Launch& launch);

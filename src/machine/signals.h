@@ -8,7 +8,7 @@
 
 namespace ascrig::machine {
 
-// Within a core: an event, a mutex, or one of the two hand-overs of a queue's buffer.
+// Within a core: an event, a mutex, or one of the two hand-overs of a queue's buffer, or one of the library's own.
 using SignalSlot = uint16_t;
 
 inline constexpr unsigned kEventIds = 8;
@@ -16,7 +16,8 @@ inline constexpr unsigned kMutexIds = 32;
 inline constexpr unsigned kQueueBuffers = 128;
 inline constexpr SignalSlot kFirstMutexSlot = kPipeCount * kPipeCount * kEventIds;
 inline constexpr SignalSlot kFirstBufferSlot = kFirstMutexSlot + kMutexIds;
-inline constexpr SignalSlot kSignalSlots = kFirstBufferSlot + 2 * kQueueBuffers;
+inline constexpr SignalSlot kFirstLibrarySlot = kFirstBufferSlot + 2 * kQueueBuffers;
+inline constexpr SignalSlot kSignalSlots = kFirstLibrarySlot + 128;
 
 constexpr SignalSlot event_slot(Pipe from, Pipe to, unsigned id) {
     return (static_cast<unsigned>(from) * kPipeCount + static_cast<unsigned>(to)) * kEventIds + id;
@@ -53,6 +54,13 @@ struct Channel {
 struct ChannelChoice {
     Channel channels[3];
     unsigned count;
+    // The others are taken only when no core of the launch can go on, so that the choice depends on no schedule.
+    bool prefers_first = false;
+};
+
+// What a mailbox may carry with a round.
+struct Message {
+    virtual ~Message() = default;
 };
 
 // The `number`-th round of a channel, counted from 1.
