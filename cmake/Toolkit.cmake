@@ -47,6 +47,10 @@ endforeach()
 file(CONFIGURE OUTPUT ${aliases}/adv_api/pad/broadcast.h CONTENT "#include <kernel_operator.h>\n")
 file(CONFIGURE OUTPUT ${aliases}/basic_api/kernel_operator_list_tensor_intf.h
     CONTENT "#include <kernel_operator_list_tensor_intf.h>\n")
+foreach(name lib/matmul/matmul lib/matmul/matmul_intf lib/matmul/matmul_client lib/matmul/matmul_config
+        adv_api/matmul_intf adv_api/matmul/matmul adv_api/matmul/matmul_intf matmul/matmul matmul/matmul_intf matmul_intf)
+    file(CONFIGURE OUTPUT ${aliases}/${name}.h CONTENT "#include <lib/matmul_intf.h>\n")
+endforeach()
 
 file(REMOVE_RECURSE ${toolkit})
 configure_file(${PROJECT_SOURCE_DIR}/cmake/set_env.sh ${toolkit}/set_env.sh COPYONLY)

@@ -7,6 +7,7 @@
 
 #include "api/contracts.h"
 #include "api/core_state.h"
+#include "api/matmul/tscm.h"
 
 namespace ascrig::api {
 namespace {
@@ -56,7 +57,7 @@ uint64_t reserve(CoreState& state, Pool* pool, Memory memory, uint32_t count, ui
     state.reservations.push_back({memory, pool != nullptr ? pool->id : 0, count, bytes, core.site()});
     if (offset + count * bytes > limit) stop_for_capacity(state, pool, offset + count * bytes - limit);
     cursor += count * bytes;
-    return offset;
+    return memory == Memory::l1 && pool == nullptr ? matmul::lodge_tscm(core, offset, count * bytes) : offset;
 }
 
 void count_buffers(CoreState& state, Pool* pool, uint32_t count) {
@@ -110,6 +111,7 @@ void clear_pipe(CoreState& state, bool with_barrier) {
     for (QueueBuffer& buffer : buffers_of(state)) drain_buffer(state, buffer);
     if (with_barrier) state.core.barrier(Pipe::all);
     state.cursors = {};
+    state.matmul_l1 = {};
     state.reservations.clear();
     state.pipe_buffers = 0;
     state.buffers_used = 0;

@@ -21,6 +21,9 @@ void CoreState::reset() {
     passed_software_barrier = false;
     turns_taken = 0;
     system_workspace = nullptr;
+    matmul.reset();
+    matmul_l1 = {};
+    matmul_flag_ids = 0;
     loose_tag = 0;
 }
 

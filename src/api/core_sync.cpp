@@ -160,6 +160,10 @@ void set_cross_core_flag(uint8_t mode, Pipe pipe, uint16_t id) {
     Core& core = current_core();
     check_mode(core, kName, mode, id);
     warn_unless_mixed(core, kName);
+    if (const uint32_t taken = state_of(core).matmul_flag_ids; id % kFlagIds < taken) {
+        core.flag(Rule::flag_misuse, fmt::format("{}: flagId {} is one of Matmul's own, 0 to {}", kName, id, taken - 1),
+                  "each object in REGIST_MATMUL_OBJ takes two ids: use one above them");
+    }
     if (pipe == Pipe::all || (pipe == Pipe::s && mode != kOneVectorMode)) {
         core.flag(Rule::parameter_range, fmt::format("{} of mode {} does not take PIPE_{}", kName, mode, name_of(pipe)),
                   "name the pipe whose work the flag publishes, such as PIPE_MTE3");

@@ -124,6 +124,10 @@ private:
 template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<detail::queue_source(pos), detail::queue_target(pos), depth, mask> {};
 
+// A queue in L1 that is filled from `source`.
+template <TPosition source, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
+
 template <TPosition pos = TPosition::LCM>
 class TBuf {
 public:
