@@ -118,7 +118,7 @@ def test_bad_bindings_are_named(user, arguments, expected):
 
 
 def test_the_idioms_of_published_kernels(user):
-    common = ["idioms.cpp", "--blocks=1", "--out=list=list.npy:u64[4]", "--out=z=z.npy:f32[3]", "--tiling-key=5"]
+    common = ["idioms.asc", "--blocks=1", "--out=list=list.npy:u64[4]", "--out=z=z.npy:f32[3]", "--tiling-key=5"]
     assert user.run("launch", *common, "--kernel=sqrt<0>").stdout == "0 of 1\n"
     assert np.load(user.folder / "z.npy").tolist() == [3, 1, 5]
     assert "Ceil of a tensor" in user.run("launch", *common, "--kernel=sqrt<1>", code=4).stderr
