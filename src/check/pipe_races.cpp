@@ -136,11 +136,15 @@ bool PipeRaces::has_set_by_hand(Range range) const {
     });
 }
 
-// The documents ask for a sync in these cases, and the vendor's examples have none. One LoadData overwrites the surplus
-// fractals of the one before it; quantisers are used straight after their copy; and where Fill serves only L1, they
-// order it as if it ran on MTE1.
+// The documents ask for a sync in these cases, and the vendor's examples have none. One LoadData overwrites fractals of
+// the one before it; quantisers are used straight after their copy; a short Mmad follows another, outside any loop; and
+// where Fill serves only L1, they order it as if it ran on MTE1.
 bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const {
     if (access.operand->tensor.memory == Memory::fixpipe) return access.kind == AccessKind::read;
+    if (earlier.pipe == instruction.pipe && earlier.site != instruction.site &&
+        (instruction.pipe == Pipe::m || access.operand->tensor.memory == Memory::l0a)) {
+        return true;
+    }
     if (earlier.op == Op::fill_matrix && !core_.architecture().writes_l0_directly) {
         return instruction.pipe == Pipe::mte1 || instruction.op == Op::fill_matrix;
     }

@@ -115,13 +115,19 @@ TEST(UnitFlags, DoNotOrderASideThatLacksThem) {
 TEST(CubeRaces, OnlyShortProductsNeedABarrier) {
     const auto twice = [](int lines, bool has_barrier) {
         const auto kernel = [=](const Tile& tile) {
-            tile.multiply();
-            if (has_barrier) PipeBarrier<PIPE_M>();
-            tile.multiply(0, false);
+            for (const bool starts : {true, false}) {
+                tile.multiply(0, starts);
+                if (has_barrier) PipeBarrier<PIPE_M>();
+            }
         };
-        return check(lines, 16, kernel).rules();
+        return check(lines, 16, kernel).text();
     };
-    EXPECT_EQ(twice(48, false), "pipe-race");
+    const auto unrolled = [](const Tile& tile) {
+        tile.multiply();
+        tile.multiply(0, false);
+    };
+    EXPECT_THAT(check(48, 16, unrolled).text(), HasSubstr("warning: Mmad on M writes L0C"));
+    EXPECT_THAT(twice(48, false), HasSubstr("error: Mmad on M writes L0C"));
     EXPECT_EQ(twice(48, true), "");
     EXPECT_EQ(twice(64, false), "");
 }
