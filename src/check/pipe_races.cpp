@@ -140,6 +140,11 @@ bool PipeRaces::has_set_by_hand(Range range) const {
 // the one before it; quantisers are used straight after their copy; a short Mmad follows another, outside any loop; and
 // where Fill serves only L1, they order it as if it ran on MTE1.
 bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const {
+    // A test of bandwidth loads one static tensor again and again, and never reads it.
+    if (earlier.site == instruction.site && earlier.pipe == Pipe::mte2 && access.operand->tensor.buffer == 0 &&
+        std::ranges::all_of(earlier.rivals, [](const Trail* rival) { return rival->kind == AccessKind::write; })) {
+        return true;
+    }
     if (access.operand->tensor.memory == Memory::fixpipe) return access.kind == AccessKind::read;
     if (earlier.pipe == instruction.pipe && earlier.site != instruction.site &&
         (instruction.pipe == Pipe::m || access.operand->tensor.memory == Memory::l0a)) {

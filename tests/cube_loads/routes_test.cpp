@@ -257,6 +257,18 @@ TEST(Findings, TheVendorsIdiomsOnlyWarn) {
         for (const int first : {0, 256}) LoadData(in<half>(A2)[first], in<half>(A1), {0, 2, 1, 0, 0, true, 0});
     };
     EXPECT_EQ(severity_of(ascend_950(), overlapping_loads), Severity::warning);
+
+    for (const bool is_read : {false, true}) {
+        Rig rig(ascend_910b(), {.observe = true});
+        const auto gm = global(rig.upload(std::vector<half>(256, 1)));
+        const Outcome outcome = run_on_cube(rig, [&] {
+            if (is_read) LoadData(in<half>(A2), in<half>(A1), {0, 1, 1, 0, 0, false, 0});
+            PipeBarrier<PIPE_ALL>();
+            for (int round = 0; round < 2; ++round) DataCopy(in<half>(A1), gm, 256);
+        });
+        ASSERT_EQ(outcome.rules(), "pipe-race");
+        EXPECT_EQ(outcome.findings[0].severity, is_read ? Severity::error : Severity::warning);
+    }
 }
 
 }  // namespace
