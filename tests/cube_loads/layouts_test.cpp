@@ -62,7 +62,7 @@ TEST(Layouts, SmallC0PacksRowsOfFour) {
     Rig rig(ascend_950());
     const auto gm = global(rig.upload(ramp<int16_t>(9, 1)));
     const Outcome outcome = run_on_cube(rig, [&] {
-        DataCopy<int16_t, true>(in<int16_t>(A1), gm, Nd2NzParams(1, 3, 3, 0, 3, 0, 0, 0));
+        DataCopy<int16_t, true>(in<int16_t>(A1), gm, {1, 3, 3, 0, 3, 0, 0, 0});
         EXPECT_THAT(peek<int16_t>(in<int16_t>(A1), 16),
                     testing::ElementsAre(1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0, 0, 0, 0, 0));
         DataCopy<int16_t, true>(in<int16_t>(A1), gm, Dn2NzParams(1, 3, 3, 0, 3, 0, 0, 0));

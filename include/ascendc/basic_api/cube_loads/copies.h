@@ -48,8 +48,10 @@ struct InitConstValueParams {
     T initValue{};
 };
 
-template <class T, bool enableSmallC0 = false>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& intriParams) {
+// A template parameter leaves eight values in braces to Nd2NzParams, which both chips have.
+template <class T, bool enableSmallC0 = false, class Params,
+          std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, bool> = true>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& intriParams) {
     ascrig::api::load_columns_as_nz(
         detail::copy_ends(dst, src),
         {intriParams.dnNum, intriParams.nValue, intriParams.dValue, intriParams.srcDnMatrixStride,
