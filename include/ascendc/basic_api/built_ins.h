@@ -54,3 +54,13 @@ float sqrt(Float16Format<kExponentBits> radicand) {
 }  // namespace ascrig::built_ins
 
 using namespace ascrig::built_ins;
+
+// A struct from its bytes, at compile time.
+template <class T>
+constexpr T convert_from_bytes(const unsigned char* bytes) {
+    struct {
+        unsigned char each[sizeof(T)];
+    } copy{};
+    for (unsigned index = 0; index < sizeof(T); ++index) copy.each[index] = bytes[index];
+    return __builtin_bit_cast(T, copy);
+}

@@ -1,5 +1,8 @@
 // The host's side of the high-level APIs.
 #pragma once
 
+// Hosts print to std::cout with no other header for it.
+#include <iostream>
+
 #include "tiling/matmul/tilers.h"
 #include "tiling/platform/platform_ascendc.h"
