@@ -216,7 +216,7 @@ TEST(PeerWrites, NeedAFlagEachWay) {
     EXPECT_EQ(run({}, &first), "");
     EXPECT_EQ(first, 16);
     EXPECT_THAT(run({.waits_for_result = false}), HasSubstr("core-race"));
-    EXPECT_THAT(run({.stored_rows = 11}), HasSubstr("nothing wrote L0A"));
+    EXPECT_THAT(run({.stored_rows = 11}), HasSubstr("stores 40 unwritten bytes to GM, from byte 640"));
 }
 
 TEST(PeerWrites, RaceWithWorkThatTheFlagDoesNotFollow) {
