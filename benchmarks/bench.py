@@ -46,6 +46,9 @@ class Peers:
     def __init__(self, python: str) -> None:
         command = [python, str(HERE / "peers.py"), str(THREADS)]
         environment = {**os.environ, "THP_MEM_ALLOC_ENABLE": "1"}  # without it PyTorch gets no huge pages
+        environment |= {f"{library}_NUM_THREADS": str(THREADS) for library in ("OMP", "OPENBLAS", "MKL")}
+        for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # either can hold OpenBLAS to slow kernels
+            environment.pop(name, None)
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )
@@ -56,7 +59,13 @@ class Peers:
         return self.process.stdout.readline().strip() or sys.exit("bench: the peers' interpreter stopped")
 
     def add(self, dtype: str, x_shape: list[int], y_shape: list[int]) -> tuple[float, float | None]:
-        print(json.dumps([RUNS, dtype, x_shape, y_shape]), file=self.process.stdin, flush=True)
+        return self.ask("add", RUNS, dtype, x_shape, y_shape)
+
+    def fastest_sgemm(self, m: int, k: int, n: int) -> Sample:
+        return Sample(min(seconds for seconds in self.ask("sgemm", RUNS, m, k, n) if seconds is not None))
+
+    def ask(self, *request: object) -> tuple[float, float | None]:
+        print(json.dumps(request), file=self.process.stdin, flush=True)
         torch, numpy = json.loads(self.answer())
         return torch, numpy
 
@@ -76,6 +85,11 @@ def milliseconds(seconds: float | None) -> str:
 
 def against(value: float, goal: float, unit: str) -> tuple[str, str, str]:
     return f"{value:.{2 if abs(value) < 10 else 0}f}{unit}", f"{goal:g}{unit}", "met" if value <= goal else "MISSED"
+
+
+def print_memory(name: str, peak: int, tensors: int, goal: int) -> None:
+    sizes = (f"{size / MEGABYTE:.0f} MB" for size in (peak, tensors))
+    print_row(name, *sizes, *against((peak - tensors) / MEGABYTE, goal, " MB"))
 
 
 def best(samples: Sequence[Sample]) -> Sample:
@@ -133,6 +147,27 @@ class Bench:
             ours = min(seconds[chip] for seconds, _, _ in rounds)
             print_row(f"{name}, {chip}", *map(milliseconds, (ours, torch, numpy)), *against(ours / torch, goal, "x"))
 
+    def cube(self) -> None:
+        peers = Peers(self.peers_python)
+        m, k, n = 512, 12288 // self.shrink, 3904
+        cases = {
+            "Matmul": (partial(self.program, "matmul", RUNS, m, k, n), 65),
+            "Matmul, checked": (partial(self.program, "matmul", RUNS, m, k, n, check=True), 50),
+            "LoadData and Mmad": (partial(self.program, "mmad", RUNS, m, k, n), 50),
+        }
+        for name in ("matmul", "mmad"):
+            self.program(name, 1, 16, 64, 16)  # so that no compiler is counted
+        sgemm, *ours = self.interleaved(partial(peers.fastest_sgemm, m, k, n), *(run for run, _ in cases.values()))
+        peers.process.communicate()
+        print_heading(f"Half {m}x{k}x{n}", "ascrig", "best sgemm", "share", "goal")
+        for (name, (_, goal)), sample in zip(cases.items(), ours, strict=True):
+            share = 100 * sgemm.seconds / sample.seconds
+            times = map(milliseconds, (sample.seconds, sgemm.seconds))
+            print_row(name, *times, f"{share:.0f}%", f"{goal}%", "met" if share >= goal else "MISSED")
+        print_heading("Its peak memory", "peak", "tensors", "beyond them", "goal")
+        for name, sample in zip(cases, ours, strict=True):
+            print_memory(name, sample.peak_bytes, 2 * (m * k + k * n + m * n), 200)
+
     def overheads(self) -> None:
         print_heading("Overheads", "ascrig", "goal")
         count, passes = 16384, 512 // self.shrink  # the tensors stay in the host's cache
@@ -182,8 +217,7 @@ class Bench:
             (f"add of {count >> 20}M float32", add().peak_bytes, 3 * 4 * count),
             (f"ascrig op, [{rows},4096] from and to .npy", files.peak_bytes, 4 * rows * (2 * 4096 + 1)),
         ):
-            sizes = (f"{size / MEGABYTE:.0f} MB" for size in (peak, tensors))
-            print_row(name, *sizes, *against((peak - tensors) / MEGABYTE, 100, " MB"))
+            print_memory(name, peak, tensors, 100)
 
     def checking(self) -> None:
         print_heading("Checking", "unchecked", "checked", "ratio", "checked peak")
@@ -210,7 +244,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["throughput", "overheads", "turnaround", "memory", "checking"]
+    sections = ["throughput", "cube", "overheads", "turnaround", "memory", "checking"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")

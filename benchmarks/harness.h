@@ -77,4 +77,34 @@ void with_type(const char* name, Run run) {
     run(bfloat16_t{});
 }
 
+template <class T>
+__aicore__ AscendC::GlobalTensor<T> tensor(GM_ADDR address) {
+    AscendC::GlobalTensor<T> result;
+    result.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+    return result;
+}
+
+__aicore__ inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+
+// C = A B, all of half and by rows.
+struct Product {
+    int64_t m, k, n;
+    GM_ADDR a;
+    GM_ADDR b;
+    GM_ADDR c;
+};
+
+// The whole of a program that multiplies by `launch(product, stream)`.
+template <class Launch>
+void time_product(int argc, char** argv, Launch launch) {
+    require(argc == 5, "usage: RUNS M K N");
+    const aclrtStream stream = open_stream();
+    const int64_t m = number(argv[2]);
+    const int64_t k = number(argv[3]);
+    const int64_t n = number(argv[4]);
+    const Product product{m, k, n, filled<half>(m * k, 0.5F), filled<half>(k * n, 0.25F), filled<half>(m * n, 0)};
+    print_best_time(stream, number(argv[1]), [&] { launch(product, stream); });
+    require_all<half>(product.c, m * n, k / 8.0F);
+}
+
 }  // namespace harness

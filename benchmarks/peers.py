@@ -1,15 +1,18 @@
 """Times PyTorch and NumPy on request, in a process of its own so that its memory is counted against nothing.
 
-It first prints its versions. Then each line of JSON on stdin, [runs, type, x shape, y shape], is answered by the best
-seconds of each peer for z = x + y with z allocated beforehand.
+It first prints its versions. Then each line of JSON on stdin is answered by the best seconds of each peer, with the
+result allocated beforehand: ["add", runs, type, x shape, y shape] for x + y, or ["sgemm", runs, m, k, n].
 """
 
 import json
 import sys
+import time
 import timeit
 
 import numpy as np
 import torch
+
+SPIN_SECONDS = 0.3  # idle BLAS threads keep a core busy for a while, which would slow the next contender
 
 
 def time_torch(runs: int, dtype: str, x_shape: list[int], y_shape: list[int]) -> float:
@@ -24,12 +27,26 @@ def time_numpy(dtype: str, x_shape: list[int], y_shape: list[int]) -> float | No
     return timeit.timeit(lambda: np.add(x, y, out=z), number=1)
 
 
+def time_add(runs: int, dtype: str, x_shape: list[int], y_shape: list[int]) -> list[float | None]:
+    return [time_torch(runs, dtype, x_shape, y_shape), time_numpy(dtype, x_shape, y_shape)]
+
+
+def time_sgemm(runs: int, m: int, k: int, n: int) -> list[float | None]:
+    a, b, c = (np.full(shape, 0.5, dtype=np.float32) for shape in ((m, k), (k, n), (m, n)))
+    x, y, z = map(torch.from_numpy, (a, b, c))
+    seconds: list[float | None] = []
+    for multiply in (lambda: torch.mm(x, y, out=z), lambda: np.matmul(a, b, out=c)):
+        seconds.append(min(timeit.repeat(multiply, number=1, repeat=runs)))
+        time.sleep(SPIN_SECONDS)
+    return seconds
+
+
 def main() -> None:
     torch.set_num_threads(int(sys.argv[1]))
     print(f"PyTorch {torch.__version__}, NumPy {np.__version__}", flush=True)
     for line in sys.stdin:
-        runs, *case = json.loads(line)
-        print(json.dumps([time_torch(runs, *case), time_numpy(*case)]), flush=True)
+        kind, *case = json.loads(line)
+        print(json.dumps(time_add(*case) if kind == "add" else time_sgemm(*case)), flush=True)
 
 
 if __name__ == "__main__":

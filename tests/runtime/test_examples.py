@@ -24,6 +24,12 @@ def test_add(tmp_path, chip, cores):
     assert printed == f"1000003 of 1000003 sums are right, on {cores} cores\n"
 
 
+@pytest.mark.parametrize("chip", ["910b", "950"])
+def test_matmul(tmp_path, chip):
+    printed = output_of([ASCRIG, "run", EXAMPLES / "matmul/matmul.asc", "--chip", chip], tmp_path)
+    assert printed == "61103 of 61103 elements are right\n"
+
+
 def test_softmax(tmp_path):
     x = np.random.default_rng(1).normal(200, 5, (19, 1001)).astype(np.float32)
     np.save(tmp_path / "x.npy", x)
