@@ -48,3 +48,19 @@ def test_type_names_are_numbers_to_the_preprocessor_and_enumerators_to_the_host(
         int main() {}
     """
     user.run("run", user.write("types.asc", source), "-DORIG_DTYPE_X=DT_BF16")
+
+
+@pytest.mark.parametrize(("flags", "cores"), [([], ["AIV 0", "AIV 1"]), (["-DASCENDC_CUBE_ONLY"], ["AIC 0"])])
+def test_registering_a_matmul_gives_a_kernel_its_cores(user, flags, cores):
+    source = """
+        #include "lib/matmul_intf.h"
+        using Matrix = AscendC::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, float>;
+        __global__ void k(__kfc_workspace__ GM_ADDR workspace) {
+            AscendC::TPipe pipe;
+            AscendC::Matmul<Matrix, Matrix, Matrix> mm;
+            REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm);
+            AscendC::printf("=%s %d\\n", ASCEND_IS_AIC ? "AIC" : "AIV", int(AscendC::GetBlockIdx()));
+        }
+    """
+    result = user.run("launch", user.write("kind.asc", source), "--blocks", "1", "--workspace", "16777216", *flags)
+    assert [line.partition("=")[2] for line in result.stdout.splitlines()] == cores
