@@ -159,6 +159,9 @@ void explain_failure(const std::string& compiler, const Completion& completion) 
     if (messages.empty() || completion.signal != 0) {
         throw Error(fmt::format("the compiler {} {}", compiler, completion.describe()));
     }
+    if (contains(messages, "TILING_KEY_VAR") && contains(messages, "preprocessor expression")) {
+        messages += "\nascrig: note: #if needs the tiling key as a number: add -DTILING_KEY_VAR=KEY";
+    }
     const auto declared = words_in_own_headers();
     const auto uses = missing_features(messages, [&](std::string_view name) { return declared.contains(name); });
     if (!uses.empty()) throw NotModelled(uses);

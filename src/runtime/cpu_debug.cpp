@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "ascrig/api/workspace.h"
 #include "runtime/session.h"
 #include "tikicpulib.h"
 
@@ -33,6 +34,7 @@ void run(const char* name, uint64_t blocks, BoundKernel kernel) {
     request.fallback.kind = kernel_kind;
     machine::Machine& machine = runtime::session_machine();
     const std::shared_ptr<machine::Stream> stream = runtime::default_stream();
+    const api::BareWorkspaces bare_workspaces;
     machine.launch(*stream, request);
     machine.synchronize(*stream);
 }

@@ -187,3 +187,8 @@ def test_a_file_with_no_command_is_shown_one(user):
 def test_compile_errors_call_half_by_its_name(user):
     stderr = user.run("run", user.write("pointer.asc", "half* h = new bfloat16_t;"), code=2).stderr
     assert "half" in stderr and "Float16Format" not in stderr
+
+
+def test_a_tiling_key_in_a_directive_asks_for_its_value(user):
+    source = user.write("keyed.asc", '#include "kernel_operator.h"\n#if TILING_KEY_VAR == 1\n#endif\n')
+    assert "-DTILING_KEY_VAR=KEY" in user.run("run", source, code=2).stderr

@@ -109,6 +109,16 @@ TEST(CpuDebug, RunsAPlainFunctionOnTheChosenCoresAndWaits) {
     EXPECT_EQ(session_machine().report().launches.back().kernel, "census");
 }
 
+TEST(CpuDebug, AWorkspaceIsAllTheUsers) {
+    auto* workspace = static_cast<uint8_t*>(AscendC::GmAlloc(32));
+    const auto mark = [](uint8_t* whole) { *AscendC::GetUserWorkspace(whole) = 7; };
+    AscendC::SetKernelMode(KernelMode::AIV_MODE);
+    ICPU_RUN_KF(mark, 1, workspace);
+    EXPECT_EQ(*workspace, 7);
+    EXPECT_NE(AscendC::GetUserWorkspace(workspace), workspace);
+    AscendC::GmFree(workspace);
+}
+
 class Acl : public ::testing::Test {
 protected:
     static constexpr size_t kBytes = 64;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascrig/api/core_access.h"
+#include "ascrig/api/workspace.h"
 #include "ascrig/launch.h"
 #include "basic_api/language.h"
 
@@ -56,6 +57,7 @@ inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace)
 inline void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 inline GM_ADDR GetSysWorkSpacePtr() { return ascrig::api::system_workspace(); }
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+    if (!ascrig::api::workspace_has_reserve()) return workspace;
     return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(workspace) + RESERVED_WORKSPACE);
 }
 
