@@ -193,6 +193,7 @@ void Computation::skip(Wait wait) const {
 
 void Computation::deliver(const Product& product, const Block& block, const std::vector<Sheet>& sheets) const {
     std::vector<Halves> halves;
+    halves.reserve(sheets.size());
     for (const Sheet& sheet : sheets) halves.push_back(halves_of(sheet));
     auto work = [product, block, halves, earlier = link_.take_deferred(object_.id)](Engine& engine, int64_t /*step*/) {
         multiply_deferred(engine, earlier);

@@ -7,6 +7,7 @@
 #include "api/contracts.h"
 #include "api/matmul/stores.h"
 #include "ascrig/launch.h"
+#include "isa/matrix.h"
 
 namespace ascrig::api::matmul {
 namespace {
@@ -16,7 +17,6 @@ using report::Severity;
 
 constexpr int64_t kLargestBase = 4080;  // whole fractals, within what an Mmad takes
 constexpr int64_t kLargestStep = 1 << 16;
-constexpr int64_t kSumBytes = 4;
 
 bool is_set(const Object& object, Input input) {
     return object.sources[static_cast<unsigned>(input)].kind != Source::Kind::unset;
@@ -151,7 +151,8 @@ void check_tiling(Core& core, const Description& description, const Tiling& tili
     const int64_t b_bytes = bytes_of(int64_t{base.n} * base.k, b.type) / (description.is_sparse ? 2 : 1);
     expect_room(core, Memory::l0a, a_bytes * tiling.a.l0_buffers, "baseM * baseK * dbL0A");
     expect_room(core, Memory::l0b, b_bytes * tiling.b.l0_buffers, "baseN * baseK * dbL0B");
-    expect_room(core, Memory::l0c, kSumBytes * base.m * base.n * tiling.l0c_buffers, "baseM * baseN * dbL0C");
+    expect_room(core, Memory::l0c, isa::kAccumulatorBytes * base.m * base.n * tiling.l0c_buffers,
+                "baseM * baseN * dbL0C");
     expect_room(core, Memory::l1,
                 (a.memory == Memory::l1 ? 0 : a_bytes * tiling.a.depth) +
                     (b.memory == Memory::l1 ? 0 : b_bytes * tiling.b.depth),

@@ -283,7 +283,7 @@ void Engine::store(const Product& product, const Block& block, const Delivery& d
     const View result{l0c_.tensor(buffer), product.sum_type(), round_up(block.rows, kFractalRows), isa::kStripColumns};
     const bool copies_quantisers = plan_.quantisers.buffers != 0;
     std::optional<View> quantisers;
-    if (copies_quantisers) {
+    if (product.quantisers && copies_quantisers) {
         quantisers =
             product.quantisers->in(quantisers_.tensor(fetch_row(quantisers_, product, *product.quantisers, block)));
     } else if (product.quantisers) {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "isa/matrix.h"
+
 namespace ascrig::api::matmul {
 namespace {
 
 using isa::kFractalBytes;
 using isa::kFractalRows;
 
-constexpr int64_t kSumBytes = 4;
 constexpr int64_t kBiasTableUnit = 64;
 constexpr int64_t kMostSharedAccumulators = 8;
 
@@ -106,16 +107,16 @@ Plan plan_of(const Product& product, const chip::Architecture& architecture, int
     plan.bias = row_buffer(product.bias, product.b.base);
     plan.quantisers = row_buffer(product.quantisers, product.b.base);
     if (product.bias) {
-        const int64_t bytes = round_up(product.b.base * kSumBytes, 2 * kBiasTableUnit);
+        const int64_t bytes = round_up(product.b.base * isa::kAccumulatorBytes, 2 * kBiasTableUnit);
         plan.bias_table = ring_within(architecture.bytes_of(Memory::bias), bytes, 2);
     }
 
     const int64_t l0c_bytes = architecture.bytes_of(Memory::l0c);
     const int64_t share = product.description->shared_l0c_bytes;
     plan.l0c = ring_within(
-        l0c_bytes, product.a.base * product.b.base * kSumBytes,
+        l0c_bytes, product.a.base * product.b.base * isa::kAccumulatorBytes,
         share != 0 ? std::min(l0c_bytes / share, kMostSharedAccumulators) : std::min(product.l0c_buffers, 2));
-    plan.l0c.buffer_bytes -= plan.l0c.buffer_bytes % (kFractalRows * kFractalRows * kSumBytes);
+    plan.l0c.buffer_bytes -= plan.l0c.buffer_bytes % (kFractalRows * kFractalRows * isa::kAccumulatorBytes);
 
     for (bool has_shrunk = true; has_shrunk;) {
         plan.a.l1.offset = l1_begin;

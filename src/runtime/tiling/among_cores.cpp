@@ -85,8 +85,11 @@ Block split_among_cores(const Problem& problem) {
     const bool splits = request.batch.BatchNum == 0;
     const bool splits_a = splits && request.a.position != TPosition::TSCM;
     const bool splits_b = splits && request.b.position != TPosition::TSCM;
+    // The vendor's MX example finds its scales only if a B this narrow stays whole.
+    constexpr int64_t kWidestWholeScaledB = 128;
+    const bool keeps_n = request.is_scaled && shape.n <= kWidestWholeScaledB && request.single.n <= 0;
     const auto ms = lengths_along(request, {'M', &Extents::m, shape.m, problem.grain.m, splits_a});
-    const auto ns = lengths_along(request, {'N', &Extents::n, shape.n, problem.grain.n, splits_b});
+    const auto ns = lengths_along(request, {'N', &Extents::n, shape.n, problem.grain.n, splits_b && !keeps_n});
     const auto ks =
         lengths_along(request, {'K', &Extents::k, shape.k, problem.grain.k, request.splits_k && splits_a && splits_b});
 
