@@ -15,7 +15,7 @@ class Operator {
 public:
     // Plans for the current chip. Throws Refusal.
     Operator(const Shape& x, const Shape& y, const Options& options = {})
-        : plan_(make_plan(x, y, {sizeof(T), sizeof(ComputeType<T>), kTemporariesOf<Step>},
+        : plan_(make_plan(x, y, {sizeof(T), sizeof(ComputeType<T>), kTemporariesOf<Step>, kWorksInPlace<Step>},
                           platform_of(*platform_ascendc::PlatformAscendCManager::GetInstance()), options)) {}
 
     const Plan& plan() const { return plan_; }

@@ -7,21 +7,25 @@
 
 namespace broadcast {
 
-struct Add {
+struct SingleInstruction {
+    static constexpr bool kInPlace = true;
+};
+
+struct Add : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         AscendC::Add(z, x, y, count);
     }
 };
 
-struct Sub {
+struct Sub : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         AscendC::Sub(z, x, y, count);
     }
 };
 
-struct Mul {
+struct Mul : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         AscendC::Mul(z, x, y, count);
@@ -29,7 +33,7 @@ struct Mul {
 };
 
 // Floating point only.
-struct Div {
+struct Div : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
 #if __NPU_ARCH__ == 3510
@@ -45,14 +49,14 @@ struct Div {
 };
 
 // As in NumPy, a NaN on either side gives NaN, here and in Minimum.
-struct Maximum {
+struct Maximum : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         AscendC::Max(z, x, y, count);
     }
 };
 
-struct Minimum {
+struct Minimum : SingleInstruction {
     template <class T>
     __aicore__ static inline void compute(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         AscendC::Min(z, x, y, count);

@@ -12,7 +12,7 @@ constexpr uint32_t kMaxRank = 8;       // after merging
 constexpr uint32_t kNddmaMaxRank = 5;  // the loops of one NDDMA call
 constexpr uint32_t kBlockBytes = 32;   // every operand in UB starts on a multiple of this
 constexpr uint32_t kSlots = 2;         // double buffering
-constexpr uint32_t kWideBuffers = 3;   // bfloat16 is computed in float copies of x, y and z
+constexpr uint32_t kWideBuffers = 3;   // bfloat16 is computed in float copies of x, y and z; in place, one fewer
 // For the 910B's Broadcast, which works through its rows as many at a time as fit.
 constexpr uint32_t kBroadcastScratchBytes = 4096;
 

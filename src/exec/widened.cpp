@@ -35,13 +35,13 @@ bool is_plain_narrowing(const Instruction& instruction) {
            conversion.rounding <= Rounding::nearest_even && is_dense(instruction);
 }
 
+// None of these flushes subnormal numbers, on either chip.
 bool is_plain_float_arithmetic(const Instruction& instruction) {
     const Op op = instruction.op;
     if (op != Op::add && op != Op::sub && op != Op::mul && op != Op::max && op != Op::min) return false;
     const auto& details = instruction.details<ElementwiseDetails>();
     return details.source_type == ElementType::float32 && details.feeds[0] == Feed::lanes &&
-           details.feeds[1] == Feed::lanes && !details.saturates && !details.flushes_subnormals &&
-           is_dense(instruction);
+           details.feeds[1] == Feed::lanes && !details.saturates && is_dense(instruction);
 }
 
 void widen(std::byte* to, const std::byte* from, uint64_t count) {

@@ -12,7 +12,8 @@ template <class Step, class... Types>
 void add_operator(std::vector<Kernel>& kernels, const char* name) {
     (kernels.push_back({name,
                         kElementType<Types>,
-                        {sizeof(Types), sizeof(broadcast::ComputeType<Types>), broadcast::kTemporariesOf<Step>},
+                        {sizeof(Types), sizeof(broadcast::ComputeType<Types>), broadcast::kTemporariesOf<Step>,
+                         broadcast::kWorksInPlace<Step>},
                         broadcast::binary_kernel<Types, Step>}),
      ...);
 }

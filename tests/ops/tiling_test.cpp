@@ -56,7 +56,8 @@ uint64_t ub_bytes(const Tiling& tiling, const Workload& workload, const Platform
     for (const Load load : {tiling.x.load, tiling.y.load}) {
         buffers += load == Load::scalar ? 1 : load == Load::spread ? 3 : 2;
     }
-    const uint64_t wide = workload.temporaries + (workload.compute_bytes > workload.element_bytes ? 3 : 0);
+    const uint64_t wide =
+        workload.temporaries + (workload.compute_bytes > workload.element_bytes ? 3 - workload.in_place : 0);
     const bool scratch =
         !platform.broadcasts_any_rank && (tiling.x.load == Load::spread || tiling.y.load == Load::spread);
     return tiling.capacity * (buffers * workload.element_bytes + wide * workload.compute_bytes) +
@@ -97,6 +98,7 @@ TEST(Tiling, HoldsItsInvariantsOnRandomShapes) {
         const Platform& platform = below(2) == 0 ? k910b : k950;
         Workload workload = std::array{kFloat, kHalf, kBfloat16}[below(3)];
         workload.temporaries = below(3);
+        workload.in_place = below(2) == 0;
         Options options{static_cast<Path>(below(5)), below(4) == 0};
         if (refusal(x, y, options.path, platform) != "accepted") options.path = Path::automatic;
 

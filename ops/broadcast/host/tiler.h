@@ -16,6 +16,7 @@ struct Workload {
     uint32_t element_bytes;
     uint32_t compute_bytes;    // of the type that the step computes in
     uint32_t temporaries = 0;  // the step's own buffers
+    bool in_place = false;     // whether the step's z may be its x
 };
 
 class Tiler {
@@ -136,7 +137,7 @@ private:
         const bool widens = workload_.compute_bytes != workload_.element_bytes;
         const uint64_t bytes_per_element =
             buffers * workload_.element_bytes +
-            (workload_.temporaries + (widens ? kWideBuffers : 0)) * workload_.compute_bytes;
+            (workload_.temporaries + (widens ? kWideBuffers - workload_.in_place : 0)) * workload_.compute_bytes;
         const uint64_t free_bytes = platform_.ub_bytes - (spreads_by_axis() ? kBroadcastScratchBytes : 0);
         const uint64_t capacity = round_down(free_bytes / bytes_per_element, multiple_bytes / workload_.element_bytes);
         if (capacity == 0) throw Refusal("the compute step's temporaries leave no room in UB for a tile");

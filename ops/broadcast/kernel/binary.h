@@ -28,6 +28,11 @@ constexpr uint32_t kTemporariesOf = 0;
 template <class Step>
 constexpr uint32_t kTemporariesOf<Step, std::void_t<decltype(Step::kTemporaries)>> = Step::kTemporaries;
 
+template <class Step, class = void>
+constexpr bool kWorksInPlace = false;
+template <class Step>
+constexpr bool kWorksInPlace<Step, std::void_t<decltype(Step::kInPlace)>> = Step::kInPlace;
+
 // Runs a step on tiles of T, in the type that it computes in.
 template <class T, class Step>
 class Computation {
@@ -43,9 +48,9 @@ public:
 
     __aicore__ inline void run(const Tensor<T>& z, const Tensor<T>& x, const Tensor<T>& y, int32_t count) {
         if constexpr (kWidens) {
-            const Tensor<Wide>& wide_z = buffers_[kTemporaries];
-            const Tensor<Wide>& wide_x = buffers_[kTemporaries + 1];
-            const Tensor<Wide>& wide_y = buffers_[kTemporaries + 2];
+            const Tensor<Wide>& wide_x = buffers_[kTemporaries];
+            const Tensor<Wide>& wide_y = buffers_[kTemporaries + 1];
+            const Tensor<Wide>& wide_z = kWorksInPlace<Step> ? wide_x : buffers_[kBuffers - 1];
             AscendC::Cast(wide_x, x, AscendC::RoundMode::CAST_NONE, count);
             AscendC::Cast(wide_y, y, AscendC::RoundMode::CAST_NONE, count);
             AscendC::PipeBarrier<PIPE_V>();
@@ -61,7 +66,7 @@ private:
     using Wide = ComputeType<T>;
     static constexpr bool kWidens = !std::is_same_v<Wide, T>;
     static constexpr uint32_t kTemporaries = kTemporariesOf<Step>;
-    static constexpr uint32_t kBuffers = kTemporaries + (kWidens ? kWideBuffers : 0);
+    static constexpr uint32_t kBuffers = kTemporaries + (kWidens ? kWideBuffers - kWorksInPlace<Step> : 0);
 
     __aicore__ inline void step(const Tensor<Wide>& z, const Tensor<Wide>& x, const Tensor<Wide>& y, int32_t count) {
         if constexpr (kTemporaries > 0) {
