@@ -101,7 +101,8 @@ void settle_core_type(const Tokens& tokens, const std::string& own_headers, Side
             }
         } else if (side != Side::both && is_users_core_type(tokens, own_headers, at)) {
             const char* scope = tokens[at - 1] != "::" ? "::AscendC::" : tokens[at - 2] != "AscendC" ? "AscendC::" : "";
-            edits.replace(at, fmt::format("{}{}", scope, side == Side::cube ? "AIC" : "AIV"));
+            edits.replace(at,
+                          fmt::format("{}{}", scope, side == Side::cube ? "detail::kCubeSide" : "detail::kVectorSide"));
         }
     }
 }

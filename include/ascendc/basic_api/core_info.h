@@ -73,6 +73,10 @@ struct CoreVariable {
 };
 
 inline int64_t group_index() { return ascrig::api::core_identity().block; }
+// What g_coreType becomes in the compilation for one side. With AIC or AIV itself, clang would warn of self-comparison.
+inline constexpr int32_t kCubeSide = AIC;
+inline constexpr int32_t kVectorSide = AIV;
+
 inline int64_t core_type() { return ascrig::api::core_identity().kind == ascrig::CoreKind::cube ? AIC : AIV; }
 
 }  // namespace detail
