@@ -56,8 +56,8 @@ bool names_a_fault(const test::Outcome& outcome, const Judgement& judgement) {
     });
 }
 
-// Two faults of a cube core are only warnings, because the vendor's examples have them: an overrun of a tensor in its
-// memories, and unit flags that stay set. There a warning of that very fault counts.
+// Three faults of a cube core are only warnings, because the vendor's examples have them: an overrun of a tensor in its
+// memories, unit flags that stay set, and a race between two short Mmads. There a warning of that very fault counts.
 bool is_caught(const Program& program, const Judgement& judgement, const test::Outcome& outcome) {
     const auto is_warned_of = [&](Fault fault, report::Rule rule) {
         return judgement.faults.contains(fault) &&
@@ -65,7 +65,9 @@ bool is_caught(const Program& program, const Judgement& judgement, const test::O
     };
     return has_error(outcome) ||
            (program.has_cube && (is_warned_of(Fault::tensor_overrun, report::Rule::tensor_overrun) ||
-                                 is_warned_of(Fault::unmatched_flag, report::Rule::unmatched_flag)));
+                                 is_warned_of(Fault::unmatched_flag, report::Rule::unmatched_flag) ||
+                                 (is_warned_of(Fault::pipe_race, report::Rule::pipe_race) &&
+                                  outcome.text().find("the write of Mmad on M") != std::string::npos)));
 }
 
 std::string explain(const Program& program) {
@@ -119,6 +121,7 @@ Program reduce(Program program) {
 struct Tally {
     uint64_t faulty = 0;
     uint64_t caught = 0;
+    uint64_t as_errors = 0;
     uint64_t named = 0;  // caught by the rule for one of the oracle's faults
     uint64_t clean = 0;
     uint64_t false_alarms = 0;
@@ -126,13 +129,15 @@ struct Tally {
     void add(const Judgement& judgement, const test::Outcome& outcome, bool is_reported) {
         faulty += judgement.is_faulty();
         caught += judgement.is_faulty() && is_reported;
+        as_errors += judgement.is_faulty() && has_error(outcome);
         named += names_a_fault(outcome, judgement);
         clean += judgement.is_clean();
         false_alarms += judgement.is_clean() && has_error(outcome);
     }
 
     void print(std::string_view title) const {
-        std::cout << title << ": " << caught << " of " << faulty << " faulty caught, " << named << " by name";
+        std::cout << title << ": " << caught << " of " << faulty << " faulty caught, " << as_errors << " as errors, "
+                  << named << " by name";
         if (clean > 0) std::cout << "; " << false_alarms << " of " << clean << " clean reported";
         std::cout << '\n';
     }
