@@ -220,10 +220,10 @@ class Bench:
             print_memory(name, peak, tensors, 100)
 
     def checking(self) -> None:
-        print_heading("Checking", "unchecked", "checked", "ratio", "checked peak")
+        print_heading("Checking", "unchecked", "checked", "ratio", "checked peak", "goal")
         count, cores = (16 << 20) // self.shrink, CORES["910b"]
-        for tile in (256, 4096, 32768):
-            self.check_cost(f"add, tiles of {tile} B", "queued_add", RUNS, "float32", count, tile, cores, 1)
+        for tile, goal in ((256, 4), (4096, 1.5), (32768, 1.5)):
+            self.check_cost(f"add, tiles of {tile} B", "queued_add", RUNS, "float32", count, tile, cores, 1, goal=goal)
         scaled: dict[str, Callable[[int], tuple[object, ...]]] = {
             "instructions": lambda scale: ("queued_add", 2, "float32", count // 4, 256, cores, scale),
             "strided": lambda scale: ("fragmented_copy", 2, "strided", math.ceil(8 / self.shrink) * scale, cores),
@@ -232,14 +232,17 @@ class Bench:
         for name, case in scaled.items():
             small, large = ([*self.check_cost(f"{name}, {scale}x", *case(scale))] for scale in (1, 10))
             times = [f"{after.seconds / before.seconds:.1f}x" for before, after in zip(small, large, strict=True)]
-            print_row(f"{name}, 10x over 1x", *times, "", f"{large[1].peak_bytes / small[1].peak_bytes:.2f}x")
+            peak = f"{large[1].peak_bytes / small[1].peak_bytes:.2f}x"
+            verdict = against(large[1].seconds / small[1].seconds, 12, "x")[1:] if name == "instructions" else ()
+            print_row(f"{name}, 10x over 1x", *times, "", peak, *verdict)
 
-    def check_cost(self, name: str, *program: object) -> tuple[Sample, Sample]:
+    def check_cost(self, name: str, *program: object, goal: float | None = None) -> tuple[Sample, Sample]:
         unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
         unchecked()  # so that no compiler is counted
         off, on = self.interleaved(unchecked, checked)
         ratio, peak = f"{on.seconds / off.seconds:.2f}x", f"{on.peak_bytes / MEGABYTE:.0f} MB"
-        print_row(name, milliseconds(off.seconds), milliseconds(on.seconds), ratio, peak)
+        verdict = against(on.seconds / off.seconds, goal, "x")[1:] if goal else ()
+        print_row(name, milliseconds(off.seconds), milliseconds(on.seconds), ratio, peak, *verdict)
         return off, on
 
 
