@@ -57,6 +57,33 @@ HWY_INLINE hn::Vec<D> limited([[maybe_unused]] D d, hn::Vec<D> values, [[maybe_u
     return values;
 }
 
+// Two bfloat16 are the halves of a float's lane, so whole vectors of them need no shuffle. Returns the lanes done.
+template <class Function>
+HWY_INLINE size_t map_bfloat16_pairs(const Batch& batch) {
+    const WideTag<BFloat16> d;
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const Source first = batch.sources[0];
+    const Source second = batch.sources[1];
+    if (first.lane_mask == 0 || second.lane_mask == 0) return 0;
+    const auto upper = [&](auto pairs) { return hn::And(pairs, hn::Set(du, 0xffff0000)); };
+    const auto apply = [&](auto a, auto b) {
+        return to_upper_bfloat16(d, Function::of(hn::BitCast(d, a), hn::BitCast(d, b)));
+    };
+    const auto load = [&](const std::byte* from) {
+        prefetch_after(from);
+        return hn::LoadU(du, reinterpret_cast<const uint32_t*>(from));
+    };
+    std::byte* const out = batch.destination;
+    const size_t lanes = batch.count - batch.count % (2 * kLanes<BFloat16>);
+    for (size_t at = 0; at < lanes * sizeof(BFloat16); at += kLanes<BFloat16> * sizeof(float)) {
+        const auto a = load(first.address + at);
+        const auto b = load(second.address + at);
+        const auto low = hn::ShiftRight<16>(apply(hn::ShiftLeft<16>(a), hn::ShiftLeft<16>(b)));
+        hn::StoreU(hn::Or(upper(apply(upper(a), upper(b))), low), du, reinterpret_cast<uint32_t*>(out + at));
+    }
+    return lanes;
+}
+
 template <class Function, class In, class Out>
 void map_lanes(const Batch& batch) {
     using lane::Form;
@@ -66,7 +93,12 @@ void map_lanes(const Batch& batch) {
     const bool flushes = batch.details.flushes_subnormals;
     const bool saturates = batch.details.saturates;
     auto* const out = reinterpret_cast<Out*>(batch.destination);
-    for (size_t index = 0, count = batch.count; index < count; index += kLanes<In>) {
+    size_t index = 0;
+    if constexpr (std::is_same_v<In, BFloat16> && std::is_same_v<Out, In> && Function::kForm == Form::binary &&
+                  !Function::kFlushes && HWY_TARGET != HWY_SCALAR) {
+        index = map_bfloat16_pairs<Function>(batch);
+    }
+    for (const size_t count = batch.count; index < count; index += kLanes<In>) {
         prefetch_after(first.at<In>(index));
         if constexpr (Function::kForm != Form::unary) prefetch_after(second.at<In>(index));
         auto result = load_source<Function, In>(first, index, flushes);
