@@ -64,3 +64,19 @@ def test_registering_a_matmul_gives_a_kernel_its_cores(user, flags, cores):
     """
     result = user.run("launch", user.write("kind.asc", source), "--blocks", "1", "--workspace", "16777216", *flags)
     assert [line.partition("=")[2] for line in result.stdout.splitlines()] == cores
+
+
+def test_a_cube_only_matmul_in_a_vector_kernel_is_an_error(user):
+    source = """
+        #define ASCENDC_CUBE_ONLY
+        #include "lib/matmul_intf.h"
+        using Matrix = AscendC::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, float>;
+        __global__ __vector__ void k() {
+            AscendC::TPipe pipe;
+            const TCubeTiling tiling{};
+            AscendC::Matmul<Matrix, Matrix, Matrix> mm;
+            REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &tiling);
+        }
+    """
+    result = user.run("launch", user.write("vector.asc", source), "--blocks", "1", code=3)
+    assert "Init needs a cube core, and this kernel has none" in result.stderr

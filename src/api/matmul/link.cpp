@@ -183,6 +183,10 @@ bool Link::carries_out(const Object& object, const char* api_name) const {
                                                    : "after the scope of its REGIST_MATMUL_OBJ has ended"),
                    "call REGIST_MATMUL_OBJ first, in the kernel's own body");
     }
+    if (!object.is_for_clients && shape_of(core_.kernel().kind).cube_cores == 0) {
+        core_.stop(Rule::matmul_misuse, fmt::format("{} needs a cube core, and this kernel has none", api_name),
+                   "declare the kernel __cube__, or __mix__(1, 2) for both kinds of core");
+    }
     return object.is_for_clients;
 }
 
