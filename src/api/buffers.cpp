@@ -55,7 +55,10 @@ uint64_t reserve(CoreState& state, Pool* pool, Memory memory, uint32_t count, ui
     const uint64_t limit = pool != nullptr ? pool->end : core.architecture().bytes_of(memory);
     const uint64_t offset = cursor;
     state.reservations.push_back({memory, pool != nullptr ? pool->id : 0, count, bytes, core.site()});
-    if (offset + count * bytes > limit) stop_for_capacity(state, pool, offset + count * bytes - limit);
+    // Reserved UB exists, so a buffer that reaches it only gets a warning when it is placed.
+    const uint64_t end = offset + count * bytes;
+    if (end > (pool != nullptr ? limit : core.architecture().physical_bytes_of(memory)))
+        stop_for_capacity(state, pool, end - limit);
     cursor += count * bytes;
     return memory == Memory::l1 && pool == nullptr ? matmul::lodge_tscm(core, offset, count * bytes) : offset;
 }

@@ -26,7 +26,7 @@ struct Architecture {
     std::string_view family;                               // as --chip spells it: "910b"
     uint32_t aicore_version;                               // __CCE_AICORE__
     std::array<uint32_t, kLocalMemoryCount> memory_bytes;  // what a kernel may use, by Memory
-    uint32_t reserved_ub_bytes;  // after that, for the compiler and the library; static tensors can reach it
+    uint32_t reserved_ub_bytes;  // after that, for the compiler and the library; kernels can reach it
     uint32_t system_cycle_mhz;   // the rate of GetSystemCycle
     uint32_t ai_cpu_cores;
     uint32_t l2_bytes_per_cycle;     // for one core, as the platform files give it

@@ -64,7 +64,8 @@ TEST(Queues, ADeepQueueIsFirstInFirstOut) {
 TEST(Queues, EachMisuseIsNamed) {
     EXPECT_THAT(with_queue([](InQueue& queue) { queue.DeQue<float>(); }).text(), HasSubstr("empty queue"));
     EXPECT_THAT(with_queue([](InQueue&) { InQueue().AllocTensor<float>(); }).text(), HasSubstr("has no buffers"));
-    EXPECT_THAT(with_queue([](InQueue& queue) { queue.FreeTensor(local<float>(0, 8)); }).text(), HasSubstr("no queue's"));
+    EXPECT_THAT(with_queue([](InQueue& queue) { queue.FreeTensor(local<float>(0, 8)); }).text(),
+                HasSubstr("no queue's"));
     EXPECT_THAT(with_queue([](InQueue&) { const TPipe second; }).text(), HasSubstr("second TPipe"));
     EXPECT_EQ(with_queue([](InQueue& queue) {
                   for (;;) queue.AllocTensor<float>();
@@ -164,6 +165,20 @@ TEST(Allocator, StaticTensorsCanReachThe950sReservedUb) {
     const Outcome outcome = Rig(ascend_950()).run([] { Duplicate(local<float>(255 * 1024, 256), 0.0F, 256); });
     ASSERT_EQ(outcome.rules(), "capacity");
     EXPECT_EQ(outcome.findings[0].severity, report::Severity::warning);
+}
+
+TEST(Pipe, BuffersCanReachThe950sReservedUbAndNoFurther) {
+    const auto reserve = [](uint32_t bytes) {
+        return Rig(ascend_950()).run([=] {
+            TPipe pipe;
+            TBuf<TPosition::VECCALC> buffer;
+            pipe.InitBuffer(buffer, bytes);
+            Duplicate(buffer.Get<float>(), 0.0F, 8);
+        });
+    };
+    EXPECT_EQ(reserve(248 * 1024).text(), "");
+    EXPECT_TRUE(reserve(256 * 1024).text().starts_with("ascrig: warning: a tensor of 262144 bytes"));
+    EXPECT_TRUE(reserve(256 * 1024 + 32).text().starts_with("ascrig: error: the buffers need 262176 bytes"));
 }
 
 TEST(Allocator, LaysTensorsOnBlockBoundariesInEachOfItsForms) {
