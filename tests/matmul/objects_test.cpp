@@ -204,6 +204,12 @@ TEST_P(MatmulMisuses, GiveTheirRule) {
 
 INSTANTIATE_TEST_SUITE_P(Matmul, MatmulMisuses, testing::ValuesIn(kMisuses));
 
+TEST_F(MatmulObjects, ATranspositionThatItsTypeLacksIsOnlyAWarning) {
+    const Outcome outcome = on_clients([&](Client& mm, int /*self*/) { mm.SetTensorB(in, true); });
+    ASSERT_EQ(outcome.rules(), "matmul-misuse");
+    EXPECT_EQ(outcome.findings[0].severity, report::Severity::warning);
+}
+
 TEST_F(MatmulObjects, NeedsASystemWorkspace) {
     workspace = nullptr;
     EXPECT_EQ(on_clients([](Client& /*mm*/, int /*self*/) {}).rules(), "matmul-misuse");

@@ -172,7 +172,8 @@ void check_source(Core& core, const Object& object, Input input, const Source& s
         require_memory(core, api_name, "the tensor", source.tensor, Memory::gm);
     }
     if (source.is_transposed && !type.may_transpose && type.format != Format::nz) {
-        core.flag(Rule::matmul_misuse,
+        // The documents forbid it, and a vendor's example does it.
+        core.flag(Rule::matmul_misuse, report::Severity::warning,
                   fmt::format("{} transposes a matrix whose MatmulType does not allow that", api_name),
                   "set ISTRANS in the MatmulType, and isTrans in the host's tiling");
     }
