@@ -85,7 +85,7 @@ struct CoreState final : machine::CoreAttachment {
     std::unique_ptr<machine::CoreAttachment> matmul;  // made by the first Matmul call
     Pool matmul_l1{};                                 // what the TPipe has given it
     uint32_t matmul_flag_ids;                         // it uses the cross-core flags below this
-    int32_t loose_tag;  // the tag of a tensor that is in no queue
+    int32_t loose_tag;                                // the tag of a tensor that is in no queue
 };
 
 CoreState& attach_state(machine::Core& core);

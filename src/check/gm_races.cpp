@@ -85,7 +85,8 @@ Draft explain(Rule rule, const Conflict& conflict, const AllocationLog& allocati
                 "WriteGmByPassDCache";
             break;
         default:
-            draft.places.insert(draft.places.begin() + 2, {{first.launched_at, "launched"}, {second.launched_at, "launched"}});
+            draft.places.insert(draft.places.begin() + 2,
+                                {{first.launched_at, "launched"}, {second.launched_at, "launched"}});
             draft.message =
                 fmt::format("{} {} {}, and {}{} {} it without waiting for that", who(first), verb_of(first.kind), where,
                             who(second), rule == Rule::stream_race ? ", on another stream," : "", verb_of(second.kind));

@@ -2,10 +2,19 @@
 
 namespace ascrig::isa {
 
-// The families are in the order of the Op enumeration.
+template <Op op, int row>
+constexpr const char* in_its_row(const char* api_name) {
+    static_assert(static_cast<int>(op) == row, "the families must be in the order of the Op enumeration");
+    return api_name;
+}
+
+constexpr int kFirstRow = __COUNTER__ + 1;
 constinit const Operation kOperations[] = {
 #define ASCRIG_OP(identifier, api_name, flow, types_2201, types_3510) \
-    {api_name, Family::ASCRIG_FAMILY, Flow::flow, {types_2201, types_3510}},
+    {in_its_row<Op::identifier, __COUNTER__ - kFirstRow>(api_name),   \
+     Family::ASCRIG_FAMILY,                                           \
+     Flow::flow,                                                      \
+     {types_2201, types_3510}},
 #define ASCRIG_FAMILY conversion
 #include "ascrig/ops/conversion.def"
 #undef ASCRIG_FAMILY
@@ -15,11 +24,11 @@ constinit const Operation kOperations[] = {
 #define ASCRIG_FAMILY elementwise
 #include "ascrig/ops/elementwise.def"
 #undef ASCRIG_FAMILY
-#define ASCRIG_FAMILY load
-#include "ascrig/ops/load.def"
-#undef ASCRIG_FAMILY
 #define ASCRIG_FAMILY fixpipe
 #include "ascrig/ops/fixpipe.def"
+#undef ASCRIG_FAMILY
+#define ASCRIG_FAMILY load
+#include "ascrig/ops/load.def"
 #undef ASCRIG_FAMILY
 #define ASCRIG_FAMILY matrix
 #include "ascrig/ops/matrix.def"

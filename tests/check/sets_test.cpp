@@ -88,8 +88,9 @@ TEST(Strips, CoverExactlyTheBytesOfAStridedFootprint) {
             isa::add_axes(operand.footprint, {{static_cast<uint64_t>(roll(1, 4)), roll(-6, 12) * 4}});
         }
         std::vector<bool> expected(8192);
-        isa::for_each_run(operand.footprint, instruction.lanes,
-                          [&](int64_t offset, uint64_t bytes) { std::fill_n(expected.begin() + 4096 + offset, bytes, true); });
+        isa::for_each_run(operand.footprint, instruction.lanes, [&](int64_t offset, uint64_t bytes) {
+            std::fill_n(expected.begin() + 4096 + offset, bytes, true);
+        });
         std::vector<Strip> strips;
         append_strips(operand, instruction.lanes, strips);
         std::vector<bool> actual(8192);
