@@ -41,7 +41,7 @@ Scenario seeded(unsigned seed) {
     constexpr double kMostWork = 4e7;
     std::mt19937 random(seed);
     const auto coin = [&] { return random() % 2 == 0; };
-    const auto size = [&] { return static_cast<int32_t>(std::pow(kLongest, random() % 1001 / 1000.0) + 0.5); };
+    const auto size = [&] { return static_cast<int32_t>(std::lround(std::pow(kLongest, random() % 1001 / 1000.0))); };
     mm::Shape shape{};
     do {
         shape = {seed % 20 == 0 ? kLongest : size(), seed % 20 == 1 ? kLongest : size(),

@@ -167,6 +167,7 @@ private:
     }
 
     void add_scales(mm::Input input, Matrix& lines) {
+        if (!scenario_.scales) return;
         const Side& side = *scenario_.scales;
         const int64_t pairs = round_up(lines.columns, 2 * kScaleGroup) / (2 * kScaleGroup);
         const Matrix scales =
