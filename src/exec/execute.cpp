@@ -24,6 +24,7 @@ void execute(const Instruction& instruction) {
         case isa::Family::matrix: return execute_matrix(instruction);
         case isa::Family::reduction: return execute_reduction(instruction);
         case isa::Family::shuffle: return execute_shuffle(instruction);
+        case isa::Family::library: return isa::describe(instruction.op).body(instruction);
         case isa::Family::scalar: return;  // the scalar program itself moves the value
     }
 }

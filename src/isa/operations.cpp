@@ -1,5 +1,8 @@
 #include "isa/operations.h"
 
+#include <atomic>
+#include <cstdlib>
+
 namespace ascrig::isa {
 
 template <Op op, int row>
@@ -9,7 +12,8 @@ constexpr const char* in_its_row(const char* api_name) {
 }
 
 constexpr int kFirstRow = __COUNTER__ + 1;
-constinit const Operation kOperations[] = {
+constexpr unsigned kMostOperations = 1024;
+constinit Operation operations[kMostOperations] = {
 #define ASCRIG_OP(identifier, api_name, flow, types_2201, types_3510) \
     {in_its_row<Op::identifier, __COUNTER__ - kFirstRow>(api_name),   \
      Family::ASCRIG_FAMILY,                                           \
@@ -44,5 +48,14 @@ constinit const Operation kOperations[] = {
 #undef ASCRIG_FAMILY
 #undef ASCRIG_OP
 };
+constexpr unsigned kRows = __COUNTER__ - kFirstRow;
+
+Op define_library_function(const char* api_name, Flow flow, TypeSet types_2201, TypeSet types_3510, Body body) {
+    static constinit std::atomic<unsigned> next_row = kRows;
+    const unsigned row = next_row++;
+    if (row >= kMostOperations) std::abort();
+    operations[row] = {api_name, Family::library, flow, {types_2201, types_3510}, body};
+    return static_cast<Op>(row);
+}
 
 }  // namespace ascrig::isa

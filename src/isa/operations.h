@@ -3,14 +3,26 @@
 
 #include <cstdint>
 
-#include "ascrig/op.h"
+#include "ascrig/instruction.h"
 #include "chip/chip.h"
 #include "isa/type_set.h"
 
 namespace ascrig::isa {
 
-// Which file of src/exec executes an operation: the .def file that holds its row.
-enum class Family : uint8_t { conversion, copy, elementwise, fixpipe, load, matrix, reduction, scalar, shuffle };
+// Which file of src/exec executes an operation: the .def file that holds its row. A function of the
+// high-level library has no row, and brings its own body.
+enum class Family : uint8_t {
+    conversion,
+    copy,
+    elementwise,
+    fixpipe,
+    load,
+    matrix,
+    reduction,
+    scalar,
+    shuffle,
+    library
+};
 
 // How what an operation reads reaches what it writes. The checker follows unwritten bytes by it.
 enum class Flow : uint8_t {
@@ -28,15 +40,22 @@ struct GroupDetails {
     uint64_t lanes_per_group;
 };
 
+using Body = void (*)(const Instruction&);
+
 struct Operation {
     const char* api_name;
     Family family;
     Flow flow;
     TypeSet types[chip::kArchitectureCount];  // empty where the chip lacks the operation
+    Body body = nullptr;                      // Family::library only
 };
 
-extern const Operation kOperations[];
+extern Operation operations[];
 
-inline const Operation& describe(Op op) { return kOperations[static_cast<unsigned>(op)]; }
+inline const Operation& describe(Op op) { return operations[static_cast<unsigned>(op)]; }
+
+// Adds an operation to the table, for good: call it once, to initialise a static constant. The body finds all that it
+// needs in the instruction, and touches nothing outside the operands' footprints.
+Op define_library_function(const char* api_name, Flow flow, TypeSet types_2201, TypeSet types_3510, Body body);
 
 }  // namespace ascrig::isa
