@@ -4,5 +4,6 @@
 // Hosts print to std::cout with no other header for it.
 #include <iostream>
 
+#include "graph/tensor.h"
 #include "tiling/matmul/tilers.h"
 #include "tiling/platform/platform_ascendc.h"
