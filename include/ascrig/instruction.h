@@ -52,7 +52,7 @@ enum class Peer : uint8_t { none, cube, first_vector, second_vector };
 // It touches no byte outside its operands' footprints. Destinations come first.
 class Instruction {
 public:
-    static constexpr unsigned kMaxOperands = 6;
+    static constexpr unsigned kMaxOperands = 10;
     static constexpr size_t kDetailBytes = 160;
 
     Instruction(Op operation, Pipe on_pipe) : op(operation), pipe(on_pipe) {}
