@@ -1,6 +1,7 @@
 # Lays out, in the build tree, everything that `ascrig` needs beside itself, and installs the same.
 #   include/{ascrig,ascendc}   the headers
 #   lib/cmake/ASC              find_package(ASC)
+#   lib/cmake/ascendc          ascendc_library() and find_package(tikicpulib)
 #   lib/ascrig/aliases         the vendor's other names for kernel_operator.h
 #   lib/ascrig/cann            links that have the shape of a CANN installation: ASCEND_HOME_PATH
 
@@ -52,9 +53,35 @@ foreach(name lib/matmul/matmul lib/matmul/matmul_intf lib/matmul/matmul_client l
     file(CONFIGURE OUTPUT ${aliases}/${name}.h CONTENT "#include <lib/matmul_intf.h>\n")
 endforeach()
 
+# alias_headers(<header> <other name>...)
+function(alias_headers header)
+    foreach(name ${ARGN})
+        file(CONFIGURE OUTPUT ${aliases}/${name} CONTENT "#include <${header}>\n")
+    endforeach()
+endfunction()
+
+# Operator libraries have op_common and op_common/op_host on their include paths.
+file(GLOB_RECURSE common_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/ascendc/op_common
+    ${PROJECT_SOURCE_DIR}/include/ascendc/op_common/*.h)
+foreach(name ${common_headers})
+    string(REGEX REPLACE "^op_host/" "" shorter ${name})
+    alias_headers(op_common/${name} ${name} ${shorter})
+endforeach()
+alias_headers(base/alog_pub.h alog_pub.h dlog_pub.h base/dlog_pub.h slog.h toolchain/slog.h)
+alias_headers(platform/platform_infos_def.h platform/platform_info.h platform_infos_def.h)
+
 file(REMOVE_RECURSE ${toolkit})
 configure_file(${PROJECT_SOURCE_DIR}/cmake/set_env.sh ${toolkit}/set_env.sh COPYONLY)
 link_in_tree(${toolkit}/cmake ${PROJECT_BINARY_DIR}/lib/cmake/ASC)
+foreach(name ascendc.cmake tikicpulib-config.cmake)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/legacy/${name} ${PROJECT_BINARY_DIR}/lib/cmake/ascendc/${name} COPYONLY)
+endforeach()
+foreach(folder compiler/tikcpp/ascendc_kernel_cmake tools/tikcpp/ascendc_kernel_cmake tools/tikicpulib/lib/cmake/tikicpulib
+        share/tikicpulib)
+    link_in_tree(${toolkit}/${folder} ${PROJECT_BINARY_DIR}/lib/cmake/ascendc)
+endforeach()
+file(CONFIGURE OUTPUT ${toolkit}/bin/setenv.bash CONTENT [[source "$(dirname "${BASH_SOURCE[0]}")/../set_env.sh"
+]] @ONLY)
 foreach(program bin/ascrig bin/bisheng ccec_compiler/bin/bisheng)
     link_in_tree(${toolkit}/${program} ${PROJECT_BINARY_DIR}/bin/ascrig)
 endforeach()

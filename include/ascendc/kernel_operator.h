@@ -11,6 +11,7 @@
 #include "basic_api/debug.h"
 #include "basic_api/elementwise.h"
 #include "basic_api/fixpipe.h"
+#include "basic_api/intrinsics.h"
 #include "basic_api/kernel_tiling.h"
 #include "basic_api/language.h"
 #include "basic_api/mmad.h"

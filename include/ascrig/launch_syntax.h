@@ -7,6 +7,7 @@
 #include <typeinfo>
 
 #include "ascrig/api/core_access.h"
+#include "ascrig/api/workspace.h"
 #include "ascrig/launch.h"
 
 namespace ascrig::syntax {
@@ -68,6 +69,21 @@ struct Configuration {
         launch_kernel(blocks, dynamic_ub_bytes, stream, bind_kernel([=] { function(values...); }));
     }
 };
+
+// The launcher of ascendc_library() takes a struct by its address on the host.
+template <class Parameter, class Argument>
+Parameter from_host(Argument argument) {
+    if constexpr (std::is_pointer_v<Argument> && !std::is_pointer_v<Parameter>) {
+        return *static_cast<const Parameter*>(argument);
+    } else {
+        return (Parameter)argument;
+    }
+}
+
+template <class... Parameters, class... Arguments>
+void launch_for_host(void (*kernel)(Parameters...), const Configuration& configuration, Arguments... arguments) {
+    configuration.start(kernel, from_host<std::decay_t<Parameters>>(arguments)...);
+}
 
 // The value that stands for an argument when the parameter's type is not known: a copy, or for an object that owns
 // device memory, the pointer that it converts to.

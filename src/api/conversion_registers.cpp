@@ -53,11 +53,7 @@ uint64_t read_control(const Core& core) {
     return (stored & ~kAtomicOpBits) | type << kAtomicTypeShift | op << kAtomicOpShift;
 }
 
-void write_control(Core& core, const char* api_name, unsigned first, unsigned last, uint64_t bits) {
-    const uint64_t mask = field_mask(first, last);
-    if ((mask & ~support(core).settable_bits) != 0) {
-        detail::stop_for_chip(core, fmt::format("{}<{}, {}>", api_name, first, last).c_str());
-    }
+void write_control_bits(Core& core, const char* api_name, uint64_t mask, uint64_t bits) {
     const uint64_t control = (read_control(core) & ~mask) | (bits & mask);
     core.registers.conversion.control = control;
     if ((mask & (kAtomicTypeBits | kAtomicOpBits)) == 0) return;
@@ -67,6 +63,14 @@ void write_control(Core& core, const char* api_name, unsigned first, unsigned la
     require_range(core, api_name, "the atomic operation", op, 0, std::ssize(kAtomicOps) - 1);
     core.registers.copy.atomic_type = kAtomicTypes[type];
     core.registers.copy.atomic = type == 0 ? AtomicOp::none : kAtomicOps[op];
+}
+
+void write_control(Core& core, const char* api_name, unsigned first, unsigned last, uint64_t bits) {
+    const uint64_t mask = field_mask(first, last);
+    if ((mask & ~support(core).settable_bits) != 0) {
+        detail::stop_for_chip(core, fmt::format("{}<{}, {}>", api_name, first, last).c_str());
+    }
+    write_control_bits(core, api_name, mask, bits);
 }
 
 uint64_t unsaturated_bit(Core& core, const char* api_name, bool of_floats) {
@@ -117,6 +121,15 @@ void set_control(unsigned first, unsigned last, int64_t value) {
     Core& core = current_core();
     write_control(core, "SetCtrlSpr", first, last, static_cast<uint64_t>(value) << first);
     expect_range(core, "SetCtrlSpr", "value", value, 0, static_cast<int64_t>(field_mask(first, last) >> first));
+}
+
+void set_whole_control(uint64_t value) {
+    Core& core = current_core();
+    const uint64_t changed = value ^ read_control(core);
+    if (const uint64_t unknown = changed & ~support(core).settable_bits; unknown != 0) {
+        core.stop(Rule::not_modelled, fmt::format("set_ctrl of bit {} is not modelled", std::countr_zero(unknown)));
+    }
+    write_control_bits(core, "set_ctrl", changed, value);
 }
 
 void reset_control(unsigned first, unsigned last) {

@@ -7,6 +7,7 @@
 
 #include "api/contracts.h"
 #include "api/core_state.h"
+#include "ascrig/api/core_group.h"
 
 namespace ascrig::api {
 namespace {
@@ -29,7 +30,8 @@ enum class Purpose : uint8_t {
     sync_all,
     software_barrier,
     block_flag,
-    turn
+    turn,
+    core_group
 };
 
 uint64_t key_of(Purpose purpose, uint64_t detail) { return uint64_t{static_cast<uint8_t>(purpose)} << 56 | detail; }
@@ -123,11 +125,11 @@ const std::byte* claim(Core& core, const char* api_name, SyncWorkspace workspace
 }
 
 // The flags themselves are kept by the machine, so the workspace shows only what the kernel was given.
-void expect_zero(Core& core, const char* api_name, const std::byte* flag) {
+void expect_zero(Core& core, const char* api_name, const std::byte* flag, const char* parameter = "gmWorkspace") {
     int32_t value = 0;
     __builtin_memcpy(&value, flag, sizeof value);
     if (value == 0) return;
-    core.flag(Rule::flag_misuse, fmt::format("{}: gmWorkspace holds {}, and must start as zeros", api_name, value),
+    core.flag(Rule::flag_misuse, fmt::format("{}: {} holds {}, and must start as zeros", api_name, parameter, value),
               "clear it from the host, with aclrtMemset");
 }
 
@@ -151,6 +153,27 @@ std::optional<Channel> turn_of(Core& core, const char* api_name, SyncWorkspace w
     const int64_t blocks = core.identity().blocks;
     if (claim(core, api_name, workspace, 0, blocks, (blocks + 1) * kBlockBytes) == nullptr) return std::nullopt;
     return Channel{key_of(Purpose::turn, index % vectors), api_name, Channel::Kind::mailbox, -1, 1, 1};
+}
+
+// Nothing on a cube core.
+std::optional<Channel> group_channel(Core& core, const char* api_name, const CoreGroup& group) {
+    if (core.identity().kind == CoreKind::cube) return std::nullopt;
+    const uint32_t vectors = cores_of(core).all(CoreKind::vector);
+    require_range(core, api_name, "arriveSizeIn", group.arrivers, 1, vectors);
+    require_range(core, api_name, "waitSizeIn", group.waiters, 1, vectors);
+    auto* messages = reinterpret_cast<std::byte*>(group.workspace);
+    core.reserve_for_flags({messages, messages, TensorRef::kUnsized, 0, 0, Memory::gm, 0},
+                           group.waiters * CoreGroup::kMessageBytes, api_name);
+    if (reinterpret_cast<uintptr_t>(messages) % CoreGroup::kMessageBytes != 0) {
+        core.flag(Rule::misaligned, fmt::format("{}: groupWorkspace must lie at a multiple of 512 bytes", api_name));
+    }
+    expect_zero(core, api_name, messages, "groupWorkspace");
+    return Channel{key_of(Purpose::core_group, address_bits(messages)),
+                   api_name,
+                   Channel::Kind::barrier,
+                   -1,
+                   group.arrivers,
+                   group.waiters};
 }
 
 }  // namespace
@@ -260,6 +283,24 @@ void notify_next_block(SyncWorkspace workspace) {
     Core& core = current_core();
     if (const auto channel = turn_of(core, "NotifyNextBlock", workspace, core_index(core) + 1)) {
         core.post(Pipe::all, *channel);
+    }
+}
+
+void arrive_at_group(const CoreGroup& group, uint32_t index) {
+    constexpr const char* kName = "GroupBarrier::Arrive";
+    Core& core = current_core();
+    if (const auto channel = group_channel(core, kName, group)) {
+        require_range(core, kName, "arriveIndex", index, 0, group.arrivers - 1);
+        core.post(Pipe::mte3, *channel);
+    }
+}
+
+void wait_for_group(const CoreGroup& group, uint32_t index) {
+    constexpr const char* kName = "GroupBarrier::Wait";
+    Core& core = current_core();
+    if (const auto channel = group_channel(core, kName, group)) {
+        require_range(core, kName, "waitIndex", index, 0, group.waiters - 1);
+        core.receive(Pipe::s, {{*channel}, 1});
     }
 }
 

@@ -15,6 +15,18 @@ namespace {
 constexpr std::string_view kRegisterTiling = "__ascrig_register_tiling";
 constexpr std::string_view kDefaultTiling = "__ascrig_default_tiling";
 
+std::string split_workspace(const Tokens& tokens, const Kernel& kernel, unsigned from_end) {
+    if (from_end == 0) return {};
+    const size_t count = kernel.parameters.size();
+    if (count < from_end || !contains(kernel.parameters[count - from_end].type, "*")) {
+        throw CompileError(tokens.line_of(kernel.body.begin),
+                           fmt::format("HAVE_WORKSPACE makes the last parameter{} of {} its workspace, a pointer",
+                                       from_end == 1 ? "" : " but one", kernel.name));
+    }
+    const std::string& name = kernel.parameters[count - from_end].name;
+    return name.empty() ? "" : fmt::format(" {0} = (decltype({0}))::ascrig::api::split_workspace({0});", name);
+}
+
 void mark_kernel_entries(const Tokens& tokens, const Outline& outline, const RewriteSettings& settings, Edits& edits) {
     const KindFinder kinds(tokens, outline, settings.own_headers, settings.cube_side);
     for (const Kernel& kernel : outline.kernels) {
@@ -29,6 +41,7 @@ void mark_kernel_entries(const Tokens& tokens, const Outline& outline, const Rew
                 if (!parameter.is_system_workspace) continue;
                 entry += fmt::format(" ::ascrig::api::system_workspace() = (uint8_t*){};", parameter.name);
             }
+            entry += split_workspace(tokens, kernel, settings.workspace_from_end);
             if (settings.cube_side != nullptr) entry += enter_cube_side(tokens, kernel, settings.source_key);
         }
         edits.replace(kernel.body.begin, entry);

@@ -19,6 +19,8 @@ struct RewriteSettings {
     // For a source that is compiled twice.
     uint64_t source_key = 0;
     const KindFinder* cube_side = nullptr;  // given to the vector side
+    // HAVE_WORKSPACE: which parameter, counted from 1, is the whole workspace and becomes the user's part of it.
+    unsigned workspace_from_end = 0;
 };
 
 // Throws CompileError and NotModelled.

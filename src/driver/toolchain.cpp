@@ -185,6 +185,7 @@ Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& o
     const Reading vector(preprocess(unit, options));
     Words own_files = user_files(vector.text);
     RewriteSettings settings{options.architecture->number, options.auto_sync, options.tiling_struct, own_headers()};
+    settings.workspace_from_end = options.workspace_from_end;
     if (depends_on_side(vector.tokens, settings.own_headers)) {
         const bool has_kernels = vector.outline.defines_kernels();
         if (has_kernels) settings.side = Side::vector;

@@ -15,8 +15,9 @@ namespace ascrig::driver {
 struct CompileOptions {
     const chip::Architecture* architecture = &chip::ascend_910b().architecture;
     bool auto_sync = true;
-    Words flags;                // the user's; they come after the defaults, and so override them
-    std::string tiling_struct;  // what GET_TILING_DATA yields, if not what the source registers
+    Words flags;                      // the user's; they come after the defaults, and so override them
+    std::string tiling_struct;        // what GET_TILING_DATA yields, if not what the source registers
+    unsigned workspace_from_end = 0;  // as in RewriteSettings
 };
 
 // Returns C++ to put after a source, having seen what it holds. It may throw to refuse the source.

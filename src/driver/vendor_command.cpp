@@ -6,7 +6,9 @@
 #include <cstdio>
 
 #include "driver/build_error.h"
+#include "driver/dependencies.h"
 #include "driver/installation.h"
+#include "driver/launchers.h"
 #include "support/files.h"
 
 namespace ascrig::driver {
@@ -63,11 +65,20 @@ public:
             if (!add_vendor_flag(flag, value)) add_host_flag(flag, value);
         }
         if (!architecture_.empty()) command_.compile.architecture = &architecture_named(architecture_);
+        if (!command_.launch_headers.empty() && defines("HAVE_WORKSPACE")) {
+            command_.compile.workspace_from_end = defines("HAVE_TILING") ? 2 : 1;
+        }
     }
 
     const VendorCommand& command() const { return command_; }
 
 private:
+    bool defines(const std::string& macro) const {
+        return std::ranges::any_of(values_of(command_.compile.flags, "-D"), [&](const std::string& definition) {
+            return definition == macro || definition.starts_with(macro + "=");
+        });
+    }
+
     void add_file(const std::string& file) {
         if (file.ends_with(".aicpu")) throw NotModelled("AI CPU kernels");
         const InputKind kind = language_ == InputKind::unknown ? kind_of_input(file) : language_;
@@ -81,6 +92,8 @@ private:
             command_.compile.auto_sync = !is_one_of(value, {"off", "false"});
         } else if (flag == "--run-mode") {
             if (value == "cpu") command_.compile.flags.emplace_back("-DASCENDC_CPU_DEBUG");
+        } else if (flag == "--launchers") {
+            command_.launch_headers = value;
         } else if (flag == "--enable-simt") {
             throw NotModelled("SIMT kernels (--enable-simt)");
         } else if (is_one_of(flag, {"-lib", "--cce-build-static-lib"})) {
@@ -145,7 +158,8 @@ void compile_item(const Toolchain& toolchain, const VendorCommand& command, cons
     }
     flags.emplace_back("-D__ASCRIG_BUILT_INS__");
     if (stage != "-E" || output != "-") {
-        toolchain.compile({item.word, output, stage, flags}, command.compile);
+        const Epilogue epilogue = command.launch_headers.empty() ? Epilogue{} : launchers(command.launch_headers);
+        toolchain.compile({item.word, output, stage, flags, epilogue}, command.compile);
         return;
     }
     const ScratchFolder scratch;

@@ -20,6 +20,7 @@ struct VendorCommand {
     Words dependency_flags;  // -MD and its kin
     std::string stage;       // -E, -S, -c, -fsyntax-only or -lib; empty to link
     std::string output;
+    std::string launch_headers;  // --launchers=FOLDER, which ascendc_library() passes
 };
 
 // Flags that only the device's compiler has a use for are dropped. Throws Error and NotModelled.

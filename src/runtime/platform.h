@@ -1,13 +1,5 @@
-// What stands behind the vendor's opaque description of a platform.
+// The vendor's description of a platform, and the chip that stands behind it.
 #pragma once
 
 #include "chip/chip.h"
-
-namespace fe {
-
-class PlatFormInfos {
-public:
-    const ascrig::chip::Chip& chip;
-};
-
-}  // namespace fe
+#include "platform/platform_infos_def.h"

@@ -49,3 +49,20 @@ def test_version_and_chips(shell):
     assert ["Ascend910B1", "910b", "dav-2201", "24", "48"] in [
         row.split()[:5] for row in shell("ascrig chips").split("\n")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "printed"),
+    [
+        ("npu", "-G Ninja -DSOC_VERSION=ascend910b3 -DKIND=STATIC", "2201 35 16777216"),
+        ("sim", "-DSOC_VERSION=Ascend950PR_9589 -DKIND=SHARED", "3510 35 16777216"),
+        ("cpu", "-DSOC_VERSION=Ascend910B1", "2201 35 0"),
+    ],
+)
+def test_the_older_cmake_build(user, shell, name, options, printed):
+    setup = 'source "../moved tree/lib/ascrig/cann/bin/setenv.bash"'
+    shell(f"cmake -S ../legacy -B {name} -DRUN_MODE={name} {options} && cmake --build {name}", setup)
+    assert shell(f"{name}/demo") == printed + "\n"
+    if name != "cpu":
+        shell(f"cmake --install {name} --prefix {name}/out")
+        assert (user.folder / "project" / name / "out/include/kernels/aclrtlaunch_describe.h").is_file()

@@ -50,16 +50,17 @@ static constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 static inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 
 // A workspace starts with the part that the library keeps for itself.
-inline constexpr uint64_t RESERVED_WORKSPACE = uint64_t{16} << 20;
+inline constexpr uint64_t RESERVED_WORKSPACE = ascrig::api::kReservedWorkspaceBytes;
 
-inline void SetSysWorkspace(GM_ADDR workspace) { ascrig::api::system_workspace() = workspace; }
-inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspace(GM_ADDR workspace) {
+    // A kernel that was handed the user's part often passes that on.
+    GM_ADDR& whole = ascrig::api::system_workspace();
+    if (whole == nullptr || workspace != ascrig::api::user_workspace(whole)) whole = workspace;
+}
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { ascrig::api::system_workspace() = workspace; }
 inline void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 inline GM_ADDR GetSysWorkSpacePtr() { return ascrig::api::system_workspace(); }
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-    if (!ascrig::api::workspace_has_reserve()) return workspace;
-    return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(workspace) + RESERVED_WORKSPACE);
-}
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return ascrig::api::user_workspace(workspace); }
 
 // It tells the vendor's checker of memory that is no argument. This checker knows every allocation.
 inline void OOMCheckAddrRange(const void* /*address*/, uint64_t /*bytes*/) {}

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascrig/api/core_group.h"
 #include "ascrig/api/sync.h"
 #include "basic_api/pipe_sync.h"
 #include "basic_api/tensors.h"
@@ -59,6 +60,25 @@ inline void WaitPreBlock(GlobalTensor<int32_t>& gmWorkspace, LocalTensor<int32_t
 inline void NotifyNextBlock(GlobalTensor<int32_t>& gmWorkspace, LocalTensor<int32_t>& ubWorkspace) {
     ascrig::api::notify_next_block({gmWorkspace.ref(), ubWorkspace.ref()});
 }
+
+enum class PipeMode : uint8_t { SCALAR_MODE = 0, MTE3_MODE, MAX };
+
+// Some vector cores wait until some others have all arrived.
+template <PipeMode pipeMode>
+class GroupBarrier {
+    static_assert(pipeMode == PipeMode::MTE3_MODE, "GroupBarrier takes MTE3_MODE alone");
+
+public:
+    GroupBarrier(GM_ADDR groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
+        : group_{groupWorkspace, arriveSizeIn, waitSizeIn} {}
+
+    void Arrive(uint32_t arriveIndex) { ascrig::api::arrive_at_group(group_, arriveIndex); }
+    void Wait(uint32_t waitIndex) { ascrig::api::wait_for_group(group_, waitIndex); }
+    uint64_t GetWorkspaceLen() const { return group_.workspace_bytes(); }
+
+private:
+    ascrig::api::CoreGroup group_;
+};
 
 // Hints: outside a SuperKernel, launches of one stream do not overlap.
 template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>

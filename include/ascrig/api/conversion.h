@@ -32,6 +32,7 @@ void set_quantiser_table(const TensorRef& table, const float* scales, const int1
 // Bits `first` to `last` of the CTRL register.
 uint64_t get_control(unsigned first, unsigned last);
 void set_control(unsigned first, unsigned last, int64_t value);
+void set_whole_control(uint64_t value);
 void reset_control(unsigned first, unsigned last);
 
 // Whether floats saturate, or else whether casts to integers do.

@@ -36,12 +36,16 @@ bool is_misuse(aclError code) {
 
 }  // namespace
 
-std::string remember_failure(const char* function, const Failure& failure) {
-    std::string message = fmt::format("{} failed with error {}: {}", function, failure.code, failure.cause);
+void remember_message(const std::string& message) {
     ThreadErrors& errors = thread_errors();
-    errors.last = failure.code;
     const bool keeps_older = !errors.messages.empty() && errors.messages.size() < kLongestMessages;
     errors.messages = keeps_older ? message + "\n" + errors.messages : message;
+}
+
+std::string remember_failure(const char* function, const Failure& failure) {
+    std::string message = fmt::format("{} failed with error {}: {}", function, failure.code, failure.cause);
+    thread_errors().last = failure.code;
+    remember_message(message);
     return message;
 }
 

@@ -28,6 +28,9 @@ T* non_null(T* pointer, const char* parameter) {
     return pointer;
 }
 
+// Keeps it for aclGetRecentErrMsg.
+void remember_message(const std::string& message);
+
 // Keeps the failure for aclGetRecentErrMsg and aclrtGetLastError. Returns its message.
 std::string remember_failure(const char* function, const Failure& failure);
 

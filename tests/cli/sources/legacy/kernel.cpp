@@ -1,0 +1,12 @@
+#include "kernel_operator.h"
+#include "steps.h"
+
+using Count = uint16_t;
+
+extern "C" __global__ __aicore__ void describe(GM_ADDR out, const Count count, float scale, GM_ADDR workspace,
+                                               Steps tiling) {
+    auto* numbers = reinterpret_cast<__gm__ int*>(out);
+    numbers[0] = __NPU_ARCH__;
+    numbers[1] = static_cast<int>(scale * static_cast<float>(tiling.first + count * tiling.step));
+    numbers[2] = workspace == nullptr ? 0 : static_cast<int>(workspace - GetSysWorkSpacePtr());
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+struct Steps {
+    int first;
+    int step;
+};
