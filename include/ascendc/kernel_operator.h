@@ -3,7 +3,6 @@
 
 #include "adv_api/broadcast.h"
 #include "adv_api/maths.h"
-#include "adv_api/namesakes.h"
 #include "basic_api/conversion.h"
 #include "basic_api/core_info.h"
 #include "basic_api/cube_loads.h"

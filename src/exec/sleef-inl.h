@@ -1,4 +1,4 @@
-// SLEEF's exp and log, within 1 ULP, on whole Highway vectors of floats.
+// SLEEF's functions on whole Highway vectors of floats. Exp and log are within 1 ULP.
 #if defined(ASCRIG_EXEC_SLEEF_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef ASCRIG_EXEC_SLEEF_INL_H
 #undef ASCRIG_EXEC_SLEEF_INL_H
@@ -15,40 +15,49 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::Vec<hn::ScalableTag<float>>;
 
-// sleef.h declares only what the compiler's baseline can call, so the prototypes are written here.
-#define ASCRIG_SLEEF_VECTOR(name, symbol)                           \
-    extern "C" decltype(Floats::raw) symbol(decltype(Floats::raw)); \
-    HWY_INLINE Floats name(Floats values) { return Floats{symbol(values.raw)}; }
-
-#define ASCRIG_SLEEF_LANES(name, symbol)               \
-    extern "C" float symbol(float);                    \
-    HWY_INLINE Floats name(Floats values) {            \
-        const hn::ScalableTag<float> d;                \
-        float lanes[hn::MaxLanes(d)];                  \
-        hn::StoreU(values, d, lanes);                  \
-        for (float& lane : lanes) lane = symbol(lane); \
-        return hn::LoadU(d, lanes);                    \
-    }
-
+#undef ASCRIG_SLEEF_SYMBOL
 #if HWY_TARGET == HWY_AVX3
-ASCRIG_SLEEF_VECTOR(sleef_exp, Sleef_expf16_u10avx512f)
-ASCRIG_SLEEF_VECTOR(sleef_log, Sleef_logf16_u10avx512f)
+#define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f16_##accuracy##avx512f
 #elif HWY_TARGET == HWY_AVX2
-ASCRIG_SLEEF_VECTOR(sleef_exp, Sleef_expf8_u10avx2)
-ASCRIG_SLEEF_VECTOR(sleef_log, Sleef_logf8_u10avx2)
+#define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f8_##accuracy##avx2
 #elif HWY_TARGET == HWY_SSE4
-ASCRIG_SLEEF_VECTOR(sleef_exp, Sleef_expf4_u10sse4)
-ASCRIG_SLEEF_VECTOR(sleef_log, Sleef_logf4_u10sse4)
+#define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f4_##accuracy##sse4
 #elif HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64
-ASCRIG_SLEEF_VECTOR(sleef_exp, Sleef_expf4_u10advsimd)
-ASCRIG_SLEEF_VECTOR(sleef_log, Sleef_logf4_u10advsimd)
-#else
-ASCRIG_SLEEF_LANES(sleef_exp, Sleef_expf1_u10purec)
-ASCRIG_SLEEF_LANES(sleef_log, Sleef_logf1_u10purec)
+#define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f4_##accuracy##advsimd
 #endif
 
-#undef ASCRIG_SLEEF_VECTOR
-#undef ASCRIG_SLEEF_LANES
+#ifdef ASCRIG_SLEEF_SYMBOL
+using SleefValue = decltype(Floats::raw);
+
+template <class Function, class... Vectors>
+HWY_INLINE Floats call_sleef(Function function, Vectors... vectors) {
+    return Floats{function(vectors.raw...)};
+}
+#else
+#define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f1_##accuracy##purec
+using SleefValue = float;
+
+template <class Function, class... Vectors>
+HWY_INLINE Floats call_sleef(Function function, Vectors... vectors) {
+    const hn::ScalableTag<float> d;
+    float lanes[hn::MaxLanes(d)];
+    for (size_t lane = 0; lane < hn::Lanes(d); ++lane) lanes[lane] = function(hn::ExtractLane(vectors, lane)...);
+    return hn::LoadU(d, lanes);
+}
+#endif
+
+// Define sleef_<name>. sleef.h declares only what the compiler's baseline can call, so the prototypes are written here.
+#undef ASCRIG_SLEEF_UNARY
+#define ASCRIG_SLEEF_UNARY(name, accuracy)                                 \
+    extern "C" SleefValue ASCRIG_SLEEF_SYMBOL(name, accuracy)(SleefValue); \
+    HWY_INLINE Floats sleef_##name(Floats x) { return call_sleef(ASCRIG_SLEEF_SYMBOL(name, accuracy), x); }
+#undef ASCRIG_SLEEF_BINARY
+#define ASCRIG_SLEEF_BINARY(name, accuracy)                                            \
+    extern "C" SleefValue ASCRIG_SLEEF_SYMBOL(name, accuracy)(SleefValue, SleefValue); \
+    HWY_INLINE Floats sleef_##name(Floats x, Floats y) { return call_sleef(ASCRIG_SLEEF_SYMBOL(name, accuracy), x, y); }
+
+ASCRIG_SLEEF_UNARY(exp, u10)
+ASCRIG_SLEEF_UNARY(log, u10)
 
 }  // namespace ascrig::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,19 +1,7 @@
-// The high-level library's maths.
+// The high-level library's maths and element-wise activations.
 #pragma once
 
-#include "ascrig/api/maths.h"
-#include "basic_api/tensors.h"
-
-namespace AscendC {
-
-template <class T, bool isReuseSource = false>
-void Tanh(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, uint32_t count) {
-    ascrig::api::tanh(dst.ref(), src.ref(), ascrig::kElementType<T>, count, &scratch.ref());
-}
-
-template <class T, bool isReuseSource = false>
-void Tanh(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    ascrig::api::tanh(dst.ref(), src.ref(), ascrig::kElementType<T>, count, nullptr);
-}
-
-}  // namespace AscendC
+#include "adv_api/maths/activations.h"
+#include "adv_api/maths/functions.h"
+#include "adv_api/maths/logic.h"
+#include "adv_api/maths/running_sums.h"

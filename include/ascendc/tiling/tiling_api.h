@@ -5,5 +5,6 @@
 #include <iostream>
 
 #include "graph/tensor.h"
+#include "tiling/library/maths.h"
 #include "tiling/matmul/tilers.h"
 #include "tiling/platform/platform_ascendc.h"
