@@ -72,6 +72,18 @@ void count_buffers(CoreState& state, Pool* pool, uint32_t count) {
                                                 pool != nullptr ? "this TBufPool" : "a TPipe"));
 }
 
+void take_from_pool(CoreState& state, Pool& pool, uint64_t offset, uint64_t bytes) {
+    Core& core = state.core;
+    if (pool.id == 0) core.stop(Rule::queue_misuse, "a TBufPool is used before InitBufPool has given it memory");
+    if (pool.buffers == 0) forget_buffers(state, pool.id);
+    state.reservations.push_back({pool.memory, pool.id, 1, bytes, core.site()});
+    count_buffers(state, &pool, 1);
+    if (offset < pool.begin || offset + bytes > pool.end) {
+        core.flag(Rule::capacity, fmt::format("InitBufHandle: bytes {} to {} are not within the pool's, {} to {}",
+                                              offset, offset + bytes, pool.begin, pool.end));
+    }
+}
+
 void start_queue(CoreState& state, Queue& queue) {
     queue.generation = ++state.serial;
     queue.queued = queue.next_buffer = queue.oldest_queued = queue.newest_queued = 0;
@@ -167,6 +179,19 @@ void add_queue_buffer_at(Queue& queue, bool first, uint32_t offset, uint32_t byt
     count_buffers(state, nullptr, 1);
     if (first) start_queue(state, queue);
     append_buffer(state, nullptr, queue, offset, whole_blocks(bytes));
+}
+
+void add_pooled_buffer(Pool& pool, Queue& queue, bool first, uint32_t offset, uint32_t bytes) {
+    CoreState& state = state_of(current_core());
+    require_memory(state.core, "InitBufHandle", "the buffer", {.memory = queue.memory}, pool.memory);
+    take_from_pool(state, pool, offset, bytes);
+    if (first) start_queue(state, queue);
+    append_buffer(state, &pool, queue, offset, bytes);
+}
+
+TensorRef place_pooled_scratch(Pool& pool, uint8_t position, uint32_t offset, uint32_t bytes) {
+    take_from_pool(state_of(current_core()), pool, offset, bytes);
+    return place_tensor(pool.memory, position, offset, bytes);
 }
 
 TensorRef init_scratch(Pool* pool, Memory memory, uint8_t position, uint32_t bytes) {

@@ -200,7 +200,8 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
     const Origin& origin = origins_[found->origin - 1];
     machine::DraftList& list = origin.is_gm ? gm_findings : core_.drafts();
     // DataCopy cannot store less than a block, and this is how the vendor's examples store a reduction's result.
-    const bool is_filler = instruction.op == Op::copy && found->only_follows_scalars;
+    const bool is_filler =
+        (instruction.op == Op::copy || instruction.op == Op::atomic_copy) && found->only_follows_scalars;
     const Severity severity = is_filler ? Severity::warning : Severity::error;
     if (list.repeat(Rule::unwritten, severity, instruction.site)) return;
     const char* api_name = api_name_of(instruction);

@@ -201,6 +201,60 @@ TEST(TensorLists, GiveShapesAndPointers) {
     EXPECT_THAT(outcome.text() + outcome.output, HasSubstr("the list has no tensor 3"));
 }
 
+class SpacedPool {
+    EXTERN_IMPL_BUFPOOL(SpacedPool, TPosition::VECCALC, 4)
+
+    // Leaves as much between buffers as each takes.
+    template <class Queue>
+    void InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+        for (uint8_t index = 0; index < count; ++index) {
+            queue.InitBufHandle(this, index, GetBufHandle(index), GetCurAddr(), bytes);
+            SetCurAddr(GetCurAddr() + 2 * bytes);
+        }
+    }
+};
+
+TEST(CustomPools, PlaceBuffersWhereTheyChoose) {
+    const Outcome outcome = Rig().run([] {
+        AscendC::TPipe pipe;
+        AscendC::TBuf<TPosition::VECCALC> before;
+        AscendC::TQue<TPosition::VECIN, 2> queue;
+        SpacedPool pool;
+        pipe.InitBuffer(before, 96);
+        pipe.InitBufPool(pool, 256);
+        const uint64_t start = before.Get<float>().GetPhyAddr();
+        for (int round = 0; round < 100; ++round) {
+            pool.Reset();
+            pool.InitBuffer(queue, 2, 64);
+            const auto first = queue.AllocTensor<float>();
+            const auto second = queue.AllocTensor<float>();
+            EXPECT_EQ(first.GetPhyAddr() - start, 96);
+            EXPECT_EQ(second.GetPhyAddr() - start, 96 + 128);
+            queue.FreeTensor(first);
+            queue.FreeTensor(second);
+        }
+        pool.InitBuffer(before, 1, 32);
+    });
+    EXPECT_EQ(outcome.rules(), "capacity");
+    EXPECT_THAT(outcome.text(), HasSubstr("bytes 352 to 384 are not within the pool's, 96 to 352"));
+}
+
+TEST(AtomicCopies, OfOneResultOnlyWarnOfTheRestOfItsBlock) {
+    Rig rig(ascend_910b(), {.observe = true});
+    float* sums = rig.upload(ramp(8, 0));
+    const Outcome outcome = rig.run([&] {
+        const LocalTensor<float> result(TPosition::VECOUT, 0, 8);
+        GlobalTensor<float> total;
+        total.SetGlobalBuffer(sums);
+        result.SetValue(0, 5);
+        AscendC::SetAtomicAdd<float>();
+        DataCopy(total, result, 8);
+        set_atomic_none();
+    });
+    EXPECT_EQ(outcome.rules(), "unwritten");
+    EXPECT_EQ(outcome.findings[0].severity, report::Severity::warning);
+}
+
 TEST(Workspaces, TheUsersPartIsSkippedToOnce) {
     Rig rig;
     auto* whole = rig.allocate<uint8_t>(AscendC::RESERVED_WORKSPACE + 32);

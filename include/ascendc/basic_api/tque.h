@@ -22,6 +22,8 @@ struct TQueConfig {
     bool enableLoopQueue = false;
 };
 
+using TBufHandle = uint8_t*;
+
 namespace detail {
 
 class BufferSource;
@@ -113,6 +115,13 @@ public:
     bool HasIdleBuffer() const { return ascrig::api::has_idle_buffer(queue_); }
     void FreeAllEvent() { ascrig::api::free_all_events(queue_); }
 
+    // For a class with EXTERN_IMPL_BUFPOOL. The second call says all that the first does.
+    void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t /*len*/) {}
+    template <class Pool>
+    void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle /*bufhandle*/, uint32_t curPoolAddr, uint32_t len) {
+        ascrig::api::add_pooled_buffer(bufPool->ascrig_pool.state(), queue_, index == 0, curPoolAddr, len);
+    }
+
 private:
     friend class detail::BufferSource;
     static constexpr TPosition kPosition = detail::buffer_position(src, dst);
@@ -143,6 +152,14 @@ public:
     LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const {
         return LocalTensor<T>(
             ascrig::api::part_of_scratch(scratch_, bufOffset, (size * ascrig::kElementBits<PrimT<T>> + 7) / 8));
+    }
+
+    void InitStartBufHandle(TBufHandle /*startBufhandle*/, uint8_t /*num*/, uint32_t /*len*/) {}
+    template <class Pool>
+    void InitBufHandle(Pool* bufPool, uint32_t /*index*/, TBufHandle /*bufhandle*/, uint32_t curPoolAddr,
+                       uint32_t len) {
+        scratch_ = ascrig::api::place_pooled_scratch(bufPool->ascrig_pool.state(), static_cast<uint8_t>(pos),
+                                                     curPoolAddr, len);
     }
 
     // A TBuf answers to a queue's calls too, with no synchronisation.

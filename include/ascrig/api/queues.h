@@ -43,6 +43,9 @@ TensorRef init_scratch(Pool* pool, Memory memory, uint8_t position, uint32_t byt
 void init_pool(Pool* parent, Pool& pool, uint32_t bytes, const Pool* shared);
 void reset_pool(Pool& pool);
 void add_queue_buffer_at(Queue& queue, bool first, uint32_t offset, uint32_t bytes);
+// For a pool of the kernel's own, which chooses the offsets.
+void add_pooled_buffer(Pool& pool, Queue& queue, bool first, uint32_t offset, uint32_t bytes);
+TensorRef place_pooled_scratch(Pool& pool, uint8_t position, uint32_t offset, uint32_t bytes);
 TensorRef rest_of_memory(Memory memory, uint8_t position);
 
 // TBuf::Get with a length, and GetWithOffset.
