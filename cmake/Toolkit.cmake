@@ -67,6 +67,8 @@ foreach(name ${common_headers})
     string(REGEX REPLACE "^op_host/" "" shorter ${name})
     alias_headers(op_common/${name} ${name} ${shorter})
 endforeach()
+alias_headers(kernel_operator.h impl/dav_c220/kernel_operator_reg_others_impl.h)
+alias_headers(lib/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
 alias_headers(base/alog_pub.h alog_pub.h dlog_pub.h base/dlog_pub.h slog.h toolchain/slog.h)
 alias_headers(platform/platform_infos_def.h platform/platform_info.h platform_infos_def.h)
 

@@ -9,6 +9,7 @@
 
 #include "ascrig/launch.h"
 #include "kernel_operator.h"
+#include "securec.h"
 
 enum class KernelMode { MIX_MODE = 0, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 

@@ -81,6 +81,14 @@ TEST(Intrinsics, ComputeWhatALoopDoes) {
          [](int i) { return 1 + std::floor(i / 8.0); }},
         {"vcadd", [](F d, F a, F) { vcadd(d, a, 2, 1, 1, 8); }, [](int i) { return i < 2 ? 2080.0 + 4096 * i : 0; }},
         {"vcgmin", [](F d, F a, F) { vcgmin(d, a, 2, 1, 1, 8); }, [](int i) { return i < 16 ? 1.0 + 8 * i : 0; }},
+        {"vcgmax of a count",
+         [](F d, F a, F) {
+             AscendC::AscendCUtils::SetMaskCount<float>();
+             set_vector_mask(0, 80);
+             AscendC::BlockReduceMaxIntrinsicsImpl(d, a, 1, 1, 1, 8);
+             AscendC::AscendCUtils::SetMaskNorm<float>();
+         },
+         [](int i) { return i < 10 ? 8.0 + 8 * i : 0; }},
         {"vcmax", [](F d, F a, F) { vcmax(d, a, 2, 1, 1, 8, ONLY_VALUE); },
          [](int i) { return i < 2 ? 64.0 * (i + 1) : 0; }},
         {"vconv",

@@ -53,6 +53,14 @@ struct AscendCUtils {
     static void SetMask([[maybe_unused]] Mask... mask) {
         if constexpr (isSetMask) SetVectorMask<T>(mask...);
     }
+    template <class T>
+    static void SetMaskCount() {
+        AscendC::SetMaskCount();
+    }
+    template <class T>
+    static void SetMaskNorm() {
+        AscendC::SetMaskNorm();
+    }
     static void ResetMask() { AscendC::ResetMask(); }
 };
 

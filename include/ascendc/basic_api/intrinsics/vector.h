@@ -152,3 +152,20 @@ ASCRIG_EXTREME(vcmin, MIN)
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace ascrig::built_ins
+
+// The vendor's own wrappers of two of them, which its operators call.
+namespace AscendC {
+
+template <class T>
+void BlockReduceSumIntrinsicsImpl(T* dst, T* src, int32_t repeat, int32_t dstRepStride, int32_t srcBlkStride,
+                                  int32_t srcRepStride) {
+    ascrig::built_ins::vcgadd(dst, src, repeat, dstRepStride, srcBlkStride, srcRepStride);
+}
+
+template <class T>
+void BlockReduceMaxIntrinsicsImpl(T* dst, T* src, int32_t repeat, int32_t dstRepStride, int32_t srcBlkStride,
+                                  int32_t srcRepStride) {
+    ascrig::built_ins::vcgmax(dst, src, repeat, dstRepStride, srcBlkStride, srcRepStride);
+}
+
+}  // namespace AscendC
