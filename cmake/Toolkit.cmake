@@ -45,6 +45,12 @@ foreach(name ${alias_names})
     endforeach()
 endforeach()
 
+foreach(part addrreg_intf common_intf datacopy_intf intf maskreg_intf membar_intf struct_intf utils)
+    foreach(name basic_api/reg_compute/kernel_reg_compute reg_compute/kernel_reg_compute micro_api/kernel_micro)
+        file(CONFIGURE OUTPUT ${aliases}/${name}_${part}.h CONTENT "#include <kernel_operator.h>\n")
+    endforeach()
+endforeach()
+
 file(CONFIGURE OUTPUT ${aliases}/adv_api/pad/broadcast.h CONTENT "#include <kernel_operator.h>\n")
 file(CONFIGURE OUTPUT ${aliases}/basic_api/kernel_operator_list_tensor_intf.h
     CONTENT "#include <kernel_operator_list_tensor_intf.h>\n")

@@ -23,9 +23,12 @@ ascrig_module(support)
 ascrig_module(chip)
 ascrig_module(isa)
 ascrig_module(exec blis hwy::hwy ${SLEEF_LIBRARY})
+ascrig_module(registers Boost::context hwy::hwy ${SLEEF_LIBRARY})
 # Each SIMD target compiles every kernel again, so there are few.
-target_compile_definitions(ascrig_exec PRIVATE
-    "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON)")
+foreach(module ascrig_exec ascrig_registers)
+    target_compile_definitions(${module} PRIVATE
+        "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON)")
+endforeach()
 ascrig_module(report nlohmann_json::nlohmann_json)
 target_compile_definitions(ascrig_report PRIVATE ASCRIG_VERSION="${PROJECT_VERSION}")
 ascrig_module(machine Boost::context backtrace)

@@ -21,3 +21,8 @@
 #include "basic_api/sync.h"
 #include "basic_api/tensors.h"
 #include "basic_api/utilities.h"
+
+// Only the 950 has registers, so no other kernel pays for reading about them.
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#include "basic_api/registers.h"
+#endif

@@ -7,6 +7,7 @@
 #include "check/peer_races.h"
 #include "check/pipe_races.h"
 #include "check/polling.h"
+#include "check/register_accesses.h"
 #include "check/scalar_cache.h"
 #include "check/tensor_rules.h"
 #include "check/unit_order.h"
@@ -78,6 +79,18 @@ public:
     }
 
     void executed(const Instruction& /*instruction*/) override { unwritten_.executed(); }
+
+    machine::RegisterWatcher* watch_registers(SiteId function) override {
+        if (!registers_)
+            registers_.emplace(core_, placements_,
+                               RegisterAccesses::Rules{tensor_rules_, pipe_races_, peer_races_, unwritten_});
+        registers_->begin_function(function);
+        return &*registers_;
+    }
+
+    void ended_function(const machine::RegisterUnit& /*unit*/) override {
+        if (registers_) registers_->end_function();
+    }
 
     void polled(const Instruction& instruction, const Operand& source, std::byte* received) override {
         for (const Access& access : accesses_) {
@@ -259,6 +272,7 @@ private:
     Polling polling_{core_, order_, gm_trails_, pipe_races_};
     ScalarCache scalar_cache_{core_, order_, gm_trails_};
     Unwritten unwritten_{core_, gm_trails_, placements_};
+    std::optional<RegisterAccesses> registers_;
     std::vector<AllocationLog*> logs_;
 
     // Of the instruction in hand.

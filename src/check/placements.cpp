@@ -5,11 +5,8 @@
 #include <algorithm>
 
 #include "check/allocation_log.h"
-#include "machine/local_memories.h"
 
 namespace ascrig::check {
-
-int64_t local_offset(Address address) { return address % static_cast<int64_t>(machine::LocalMemories::kWindowBytes); }
 
 const Placements::Placement* Placements::find(const TensorRef& tensor, Address address) const {
     const auto own = placements_.find(address_of(tensor.origin));
@@ -20,6 +17,15 @@ const Placements::Placement* Placements::find(const TensorRef& tensor, Address a
         if (holds(below->second)) return &below->second;
     }
     return nullptr;
+}
+
+const Placements::Placement* Placements::furthest_holding(Address address) const {
+    const Placement* furthest = nullptr;
+    for (auto entry = placements_.lower_bound(address - local_offset(address));
+         entry != placements_.end() && entry->first <= address; ++entry) {
+        if (entry->second.range.end > (furthest != nullptr ? furthest->range.end : address)) furthest = &entry->second;
+    }
+    return furthest;
 }
 
 bool Placements::any_overlaps(Range range) const {

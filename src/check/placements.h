@@ -6,6 +6,7 @@
 
 #include "check/access.h"
 #include "machine/draft.h"
+#include "machine/local_memories.h"
 
 namespace ascrig::check {
 
@@ -24,6 +25,9 @@ public:
     // The one that a tensor was cut from, or else the nearest that holds `address`; null if there is none.
     const Placement* find(const TensorRef& tensor, Address address) const;
 
+    // For a raw pointer: of those that hold `address`, the one that reaches furthest; null if there is none.
+    const Placement* furthest_holding(Address address) const;
+
     bool any_overlaps(Range range) const;
 
     // "UB offset 4096", "byte 64 of input x (256 bytes)"
@@ -36,6 +40,6 @@ private:
 };
 
 // A local memory's addresses end in their offset.
-int64_t local_offset(Address address);
+inline int64_t local_offset(Address address) { return address & Address{machine::LocalMemories::kWindowBytes - 1}; }
 
 }  // namespace ascrig::check

@@ -203,6 +203,7 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
     const bool is_filler =
         (instruction.op == Op::copy || instruction.op == Op::atomic_copy) && found->only_follows_scalars;
     const Severity severity = is_filler ? Severity::warning : Severity::error;
+    if (origin.fault) return is_filler ? void() : flag_fault(*origin.fault, instruction.site);
     if (list.repeat(Rule::unwritten, severity, instruction.site)) return;
     const char* api_name = api_name_of(instruction);
     std::string what = fmt::format("{} reads an unwritten value", api_name);

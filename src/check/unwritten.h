@@ -10,14 +10,15 @@
 #include <string>
 #include <vector>
 
+#include "ascrig/registers.h"
 #include "check/gm_trails.h"
 #include "check/placements.h"
 #include "check/shadow.h"
 
 namespace ascrig::check {
 
-// Its methods are in unwritten.cpp (sources and sinks), and in unwritten_flow.cpp and unwritten_cube.cpp (how
-// operations pass them on).
+// Its methods are in unwritten.cpp (sources and sinks), and in unwritten_flow.cpp, unwritten_cube.cpp and
+// unwritten_registers.cpp (how operations pass them on).
 class Unwritten {
 public:
     struct Origin {
@@ -25,6 +26,7 @@ public:
         machine::Draft::Place place;
         SiteId first_use;
         bool is_gm;
+        std::optional<machine::Draft> fault{};  // if the bytes were written, and a fault makes them worthless
     };
     // The unwritten parts of a parcel, in bits from the start of its memory.
     struct Gaps {
@@ -45,6 +47,21 @@ public:
 
     Gaps gaps_in(const machine::Parcel& parcel);
     void take_in(const machine::Parcel& parcel, const Gaps& gaps, SiteId sent_at);
+
+    // For register functions. `find_in_ub` adds the unwritten bytes of at most a register's worth to `bytes`.
+    bool may_be_unwritten_in_ub(Range range) const {
+        const Shadow* shadow = shadows_[static_cast<unsigned>(Memory::ub)].get();
+        return shadow == nullptr || shadow->may_be_unwritten(range);
+    }
+    OriginId find_in_ub(Range range, SiteId site, reg::Bits& bytes);
+    void set_written_in_ub(Range range) {
+        if (may_be_unwritten_in_ub(range))
+            shadow_of(Memory::ub).set_written(range.begin, 0, (range.end - range.begin) * 8);
+    }
+    void set_unwritten_in_ub(Address base, const reg::Bits& bytes, OriginId origin);
+    OriginId origin_of_unset_register(SiteId site);
+    OriginId origin_of_fault(SiteId site, const char* kind, const std::function<machine::Draft()>& explain);
+    void flag_steering(const char* api_name, SiteId site, OriginId id);
 
     // Findings that start from unwritten GM. A race in the launch would make them depend on the schedule.
     machine::DraftList gm_findings;
@@ -84,6 +101,7 @@ private:
     };
     std::optional<Found> find(const Instruction& instruction, const Access& access, unsigned least_bits);
     void flag(const Instruction& instruction, const Access& source, const Access* destination);
+    void flag_fault(machine::Draft fault, SiteId used_at);
 
     void set_written(const Instruction& instruction, const Access& access);
     void set_unwritten(const Instruction& instruction, const Access& access, OriginId origin);

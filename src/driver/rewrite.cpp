@@ -79,9 +79,21 @@ bool is_location_list(const Tokens& tokens, size_t open) {
            is_one_of(tokens.spell({open + 1, close}), {"aicore", "host, aicore", "host,aicore", "aicore, host"});
 }
 
+// A kernel may call a __simd_vf__ function directly, so its body has to say that it is one.
+void mark_register_function(const Tokens& tokens, size_t qualifier, Edits& edits) {
+    size_t at = qualifier;
+    while (at < tokens.size() && !is_one_of(tokens[at], {"{", ";"})) {
+        at = (tokens.opens(at) && tokens.partner(at) != Tokens::kNone ? tokens.partner(at) : at) + 1;
+    }
+    if (tokens[at] != "{") return;
+    edits.replace(at, "{ const ::ascrig::reg::Scope ascrig_function; if (!ascrig_function.runs()) return;");
+}
+
 void erase_extensions(const Tokens& tokens, const Outline& outline, const RewriteSettings& settings, Edits& edits) {
+    bool has_registers = false;
     for (size_t at = 0; at < tokens.size(); ++at) {
         const std::string_view word = tokens[at];
+        has_registers |= word == "asc_vf_call";
         if (word == "[" && is_location_list(tokens, at)) edits.erase({at, tokens.partner(at) + 1});
         if (!word.starts_with("__")) continue;
         if (is_one_of(word, {"__global__", "__vector__", "__cube__", "__kfc_workspace__"})) {
@@ -94,6 +106,9 @@ void erase_extensions(const Tokens& tokens, const Outline& outline, const Rewrit
         } else if (is_one_of(word, {"__mix__", kTaskType, kKeyedTaskType, kRegisterTiling})) {
             if (tokens[at + 1] != "(" || tokens.partner(at + 1) == Tokens::kNone) continue;
             edits.erase({at, tokens.partner(at + 1) + 1});
+        } else if (word == "__simd_vf__") {
+            edits.erase({at, at + 1});
+            if (has_registers) mark_register_function(tokens, at, edits);
         } else if (word == kDefaultTiling) {
             edits.replace(at, default_tiling(tokens, outline, settings, at));
         } else if (word == "__aicpu__") {

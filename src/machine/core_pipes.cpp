@@ -34,6 +34,7 @@ bool overlaps(const Instruction& queued, const Operand& scalar) {
 
 template <class Condition>
 void RunningCore::block_until(const Condition& condition) {
+    if (unit_.deferred_from != 0) return;  // a queued register function runs in the midst of a drain
     for (drain(); !condition(); drain()) {
         if (take_cross_wait()) continue;
         if (first_cross_core_wait() == nullptr) stop(explain_stalled_pipes());
@@ -90,6 +91,8 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
         observe([&](CoreObserver& observer) { observer.awaited(pipe, wait->signal); });
     } else if (const auto* channel = std::get_if<Channel>(&step.what)) {
         send(pipe, *channel, step.site);
+    } else if (const auto* function = std::get_if<std::unique_ptr<FunctionStep>>(&step.what)) {
+        run_deferred(**function, step.site);
     } else if (unit_step != nullptr) {
         take_unit_step(pipe, *unit_step);
     } else if (const auto* round = std::get_if<Round>(&step.what)) {
@@ -102,6 +105,7 @@ bool RunningCore::try_step(Pipe pipe, Step& step) {
 }
 
 void RunningCore::drain() {
+    if (unit_.deferred_from != 0) return;
     is_draining_ = true;
     for (bool moved = true; moved && stalled_pipes_ != 0;) {
         moved = false;
@@ -225,6 +229,8 @@ void RunningCore::await_queued_uses(const Operand& operand) {
     block_until([&] {
         return std::ranges::none_of(queues_, [&](const std::deque<Step>& queue) {
             return std::ranges::any_of(queue, [&](const Step& step) {
+                if (std::holds_alternative<std::unique_ptr<FunctionStep>>(step.what))
+                    return operand.tensor.memory == Memory::ub;
                 const auto* instruction = std::get_if<std::unique_ptr<Instruction>>(&step.what);
                 return instruction != nullptr && overlaps(**instruction, operand);
             });

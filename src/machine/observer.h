@@ -16,6 +16,9 @@
 
 namespace ascrig::machine {
 
+class RegisterWatcher;
+struct RegisterUnit;
+
 struct LaunchInfo {
     TaskOrder order;
     KernelInfo kernel;
@@ -48,6 +51,11 @@ public:
     // After a read of GM that is small enough to be a poll. `received` is where its bytes went: an observer may put
     // there what the device could have read instead.
     virtual void polled(const Instruction& /*instruction*/, const Operand& /*source*/, std::byte* /*received*/) {}
+
+    // A register function is `executing` as an instruction of V with no operands. One observer may then watch its
+    // loads and stores, and at its end all get the counts of its operations (machine/register_unit.h).
+    virtual RegisterWatcher* watch_registers(SiteId /*function*/) { return nullptr; }
+    virtual void ended_function(const RegisterUnit& /*unit*/) {}
 
     virtual void signalled(Pipe /*pipe*/, Signal /*signal*/, const void* /*caller*/) {}
     virtual void awaited(Pipe /*pipe*/, Signal /*signal*/) {}

@@ -97,6 +97,7 @@ void RunningCore::run_kernel(void* core) {
     auto& self = *static_cast<RunningCore*>(core);
     self.registers = {};
     self.lent_site = 0;
+    self.unit_ = {};
     self.memories_.reset();
     self.slots_ = {};
     self.full_units_.reset();
@@ -122,7 +123,9 @@ RunningCore::State RunningCore::resume() {
     state_ = State::running;
     running_core = this;
     declared_core = declared_ ? this : nullptr;
+    use_own_unit(true);
     fiber_.resume();
+    use_own_unit(false);
     running_core = declared_core = nullptr;
     return state_;
 }

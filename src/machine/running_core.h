@@ -1,12 +1,13 @@
 // A core: a fiber that runs the kernel's scalar program, its memories, and the pipes that the program feeds.
-// Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp, core_pipes.cpp and
-// core_parcels.cpp.
+// Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp, core_pipes.cpp,
+// core_functions.cpp and core_parcels.cpp.
 #pragma once
 
 #include <array>
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,7 @@
 #include "machine/lazy_values.h"
 #include "machine/local_memories.h"
 #include "machine/observer.h"
+#include "machine/register_unit.h"
 #include "machine/sites.h"
 #include "machine/spin_detector.h"
 
@@ -51,6 +53,12 @@ public:
     void declare(const KernelInfo* kernel);  // null: the request's fallback
     std::string describe_address(const void* address) const;
     std::string take_output() { return std::exchange(output_, {}); }
+
+    // For register functions. `begin_function` holds the scalar program until V is free; false: leave the body out.
+    bool is_vector_pipe_stalled();
+    void defer_function(std::function<void()> body);
+    bool begin_function();
+    void end_function();
 
     void issue(Instruction& instruction) override;
     void access_scalar(Instruction& instruction, std::byte* bytes) override;
@@ -94,10 +102,14 @@ private:
         Units units;
         bool waits;
     };
+    struct FunctionStep {
+        std::function<void()> body;
+        RegisterModes modes;
+    };
     // What waits in a stalled pipe's queue.
     struct Step {
         std::variant<std::unique_ptr<Instruction>, SignalStep, AwaitStep, BarrierStep, UnitStep, Channel, ChannelChoice,
-                     Round>
+                     Round, std::unique_ptr<FunctionStep>>
             what;
         SiteId site;
     };
@@ -151,6 +163,10 @@ private:
     void send_parcel(const Instruction& instruction);
     void collect_parcels();
     void await_queued_uses(const Operand& operand);
+
+    void use_own_unit(bool uses);
+    void enter_function(const RegisterModes& modes, SiteId at);
+    void run_deferred(FunctionStep& function, SiteId at);
 
     void bound(const Instruction& instruction, const Operand& operand);
     void bound_any(const Instruction& instruction, const Operand& operand);
@@ -206,6 +222,7 @@ private:
 
     std::array<CachedRegion, 64> recent_regions_;
     std::deque<Region> late_regions_;  // allocated after the launch was submitted
+    RegisterUnit unit_;
     LazyValues lazy_values_;
     bool loads_lazily_ = false;
     bool has_large_stores_ = false;

@@ -61,6 +61,14 @@ SiteId site_of_return_address(const void* return_address) {
     return return_address == nullptr ? 0 : intern_site({reinterpret_cast<uintptr_t>(return_address)});
 }
 
+SiteId site_called_from(const void* return_address, SiteId outer) {
+    SiteTable& sites = table();
+    const std::lock_guard lock(sites.mutex);
+    std::vector<uintptr_t> addresses = outer != 0 ? *sites.sites[outer - 1].return_addresses : std::vector<uintptr_t>{};
+    addresses.insert(addresses.begin(), reinterpret_cast<uintptr_t>(return_address));
+    return intern_site(std::move(addresses));
+}
+
 SiteId host_site() {
     void* frames[kDeepestUnwind];
     return intern_site(to_addresses(frames, backtrace(frames, kDeepestUnwind)));

@@ -15,6 +15,8 @@ inline constexpr int kDeepestUnwind = 64;
 
 SiteId intern_site(std::vector<uintptr_t> return_addresses);
 SiteId site_of_return_address(const void* return_address);
+// A call in a function that was itself called at `outer`, which may be 0.
+SiteId site_called_from(const void* return_address, SiteId outer);
 
 // By unwinding, which takes microseconds but needs no frame pointers.
 SiteId host_site();

@@ -118,7 +118,7 @@ def test_cache_follows_headers_and_flags(user):
     [
         ("__global__ void k() {}\n\nint main() { k<<<1>>>(); tpyo(); }", 2, "bad.asc:3:"),
         ("__global__ void k() { {\n}\nint main() {}", 2, "bad.asc:3:"),
-        ("int main() {\nAscendC::Reg::RegTensor<float> r; }", 4, "Reg (the register API) [not-modelled]\n  bad.asc:2"),
+        ("int main() {\nAscendC::Te::Tensor<float> r; }", 4, "Te (the Tensor API) [not-modelled]\n  bad.asc:2"),
         ("int main() { AscendC::TPipe pipe; }", 2, "TPipe"),
         ('#include "simt_api/asc_simt.h"', 4, "the header simt_api/asc_simt.h (SIMT)"),
         ('extern "C" int aclmdlUnload(int); int main() { return aclmdlUnload(0); }', 4, "aclmdlUnload"),

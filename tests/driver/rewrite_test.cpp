@@ -166,7 +166,7 @@ TEST(Rewriting, KeepsEveryLineOfAnyText) {
 TEST(Diagnosis, NamesOnlyWhatIsTheVendorsAndMissing) {
     const std::pair<std::string, std::string> kCases[] = {
         {"k.asc:3:14: error: 'Gemm' is not a member of 'AscendC'; did you mean 'Get'?", "Gemm (parts of the cube API)"},
-        {"k.asc:3:14: error: 'AscendC::Reg' has not been declared", "Reg (the register API)"},
+        {"k.asc:3:14: error: 'AscendC::Te' has not been declared", "Te (the Tensor API)"},
         {"k.asc:3:1: error: 'threadIdx' was not declared in this scope", "threadIdx (SIMT)"},
         {"k.asc:3:1: error: no template named 'Matmul' in namespace 'AscendC'", ""},
         {"k.asc:3:1: error: use of undeclared identifier 'asc_add'", "asc_add (the C API)"},

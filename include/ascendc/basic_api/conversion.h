@@ -20,6 +20,7 @@ enum class RoundMode : uint8_t {
     CAST_TRUNC,
     CAST_ODD,
     CAST_HYBRID,
+    UNKNOWN = UINT8_MAX,  // in a register Cast's trait, where nothing is rounded
 };
 
 template <class T, class U>

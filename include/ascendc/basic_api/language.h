@@ -18,6 +18,7 @@
 #define __mix__(cube_cores, vector_cores) ASCRIG_FOR_DRIVER(__mix__(cube_cores, vector_cores))
 #define __kfc_workspace__ ASCRIG_FOR_DRIVER(__kfc_workspace__)
 #define __aicpu__ ASCRIG_FOR_DRIVER(__aicpu__)
+#define __simd_vf__ ASCRIG_FOR_DRIVER(__simd_vf__)
 #define __simt_vf__ ASCRIG_FOR_DRIVER(__simt_vf__)
 #define __simt_callee__ ASCRIG_FOR_DRIVER(__simt_callee__)
 
@@ -37,7 +38,6 @@
 #define __host__
 #define __host_aicore__
 #define __gm__
-#define __simd_vf__
 #define __simd_callee__
 #define __VEC_SCOPE__
 

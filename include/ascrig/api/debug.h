@@ -67,6 +67,7 @@ void dump_tensor(const char* api_name, const TensorRef& tensor, ElementType type
                  const uint32_t* shape = nullptr, uint32_t rank = 0);
 
 // With Memory::none, the address says which memory is meant.
+void dump_register(const std::byte* values, ElementType type, uint32_t label, uint32_t count);
 void dump_memory(Memory memory, const void* address, ElementType type, uint32_t label, uint32_t count);
 
 void print_time_stamp(uint32_t label);

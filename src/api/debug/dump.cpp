@@ -151,6 +151,15 @@ void dump_tensor(const char* api_name, const TensorRef& tensor, ElementType type
     core.print(rank == 0 ? as_list(type, values, count) : in_shape(core, type, values, count, {shape, rank}));
 }
 
+void dump_register(const std::byte* values, ElementType type, uint32_t label, uint32_t count) {
+    Core& core = current_core();
+    require_type(core, "asc_dump_reg", type, kDumpedTypesByChip[core.architecture().index]);
+    count = std::min(count, kRepeatBytes * 8 / bits_of(type));
+    core.print(fmt::format("DumpTensor: desc={}, addr=0, data_type={}, position=REG, dump_size={}\n", label,
+                           dumped_name(type), count));
+    core.print(as_list(type, values, count));
+}
+
 void dump_memory(Memory memory, const void* address, ElementType type, uint32_t label, uint32_t count) {
     auto* first = static_cast<std::byte*>(const_cast<void*>(address));
     if (memory == Memory::none) memory = memory_holding(current_core(), first);

@@ -12,6 +12,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "ascrig/float16.h"
 #include "exec/sleef-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -50,6 +51,13 @@ struct Function {
 template <class V>
 HWY_INLINE V reciprocal(V a) {
     return hn::Div(hn::Set(hn::DFromV<V>(), 1), a);
+}
+
+// What would be subnormal as a T becomes a zero of its sign.
+template <class T, class D>
+HWY_INLINE hn::Vec<D> flushed(D d, hn::Vec<D> values) {
+    const auto least_normal = hn::Set(d, std::is_same_v<T, Float16> ? 0x1p-14F - 0x1p-25F : 0x1p-126F);
+    return hn::IfThenElse(hn::Lt(hn::Abs(values), least_normal), hn::And(values, hn::SignBit(d)), values);
 }
 
 // NaN stays, and -0 becomes +0.

@@ -36,18 +36,11 @@ HWY_INLINE void prefetch_after(const void* source) {
     __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(source) + kDistance));
 }
 
-// What would be subnormal as a T becomes a zero of its sign.
-template <class T, class D>
-HWY_INLINE hn::Vec<D> flushed(D d, hn::Vec<D> values) {
-    const auto least_normal = hn::Set(d, std::is_same_v<T, Float16> ? 0x1p-14F - 0x1p-25F : 0x1p-126F);
-    return hn::IfThenElse(hn::Lt(hn::Abs(values), least_normal), hn::And(values, hn::SignBit(d)), values);
-}
-
 template <class Function, class T>
 HWY_INLINE hn::Vec<WideTag<T>> load_source(const Source& source, size_t lane, bool flushes) {
     const WideTag<T> d;
     const auto values = load_widened(d, source.at<T>(lane));
-    if constexpr (Function::kFlushes) return flushes ? flushed<T>(d, values) : values;
+    if constexpr (Function::kFlushes) return flushes ? lane::flushed<T>(d, values) : values;
     return values;
 }
 
@@ -114,7 +107,7 @@ void map_lanes(const Batch& batch) {
             const auto product = limited<Out>(d, hn::Mul(result, kOfBoth ? other : old), saturates);
             result = Function::of(rounded_to<Out>(d, product), kOfBoth ? old : other);
         }
-        if constexpr (Function::kFlushes) result = flushes ? flushed<Out>(d, result) : result;
+        if constexpr (Function::kFlushes) result = flushes ? lane::flushed<Out>(d, result) : result;
         store_rounded(limited<Out>(d, result, saturates), d, out + index);
     }
 }
