@@ -62,7 +62,7 @@ TEST(Intrinsics, ComputeWhatALoopDoes) {
     } cases[] = {
         {"vadd", [](F d, F a, F b) { vadd(d, a, b, 2, 1, 1, 1, 8, 8, 8); }, [](int i) { return 301.0 + 2 * i; }},
         {"vsub of one block", [](F d, F a, F b) { vsub(d, a, b, 2, 1, 1, 0, 8, 8, 1); },
-         [](int i) { return 1.0 + i - (300 + i / 64 * 8 + i % 8); }},
+         [](int i) { return 1.0 + i - (300 + (i >> 6) * 8 + i % 8); }},
         {"vmul of one repeat", [](F d, F a, F b) { vmul(d, a, b, 2, 1, 1, 1, 8, 0, 8); },
          [](int i) { return (1.0 + i % 64) * (300 + i); }},
         {"vdiv", [](F d, F a, F b) { vdiv(d, a, b, 2, 1, 1, 1, 8, 8, 8); },

@@ -17,6 +17,10 @@ struct HostFloat16 {
     Self& operator-=(float other) { return static_cast<Self&>(*this) = *this - other; }
     Self& operator*=(float other) { return static_cast<Self&>(*this) = *this * other; }
     Self& operator/=(float other) { return static_cast<Self&>(*this) = *this / other; }
+
+private:
+    friend Self;
+    HostFloat16() = default;
 };
 
 template <class T>
