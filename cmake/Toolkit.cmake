@@ -28,7 +28,7 @@ foreach(file ${package})
 endforeach()
 
 # The vendor splits its basic API over these headers, and has each both with and without "basic_api/".
-set(alias_names kernel_basic_intf kernel_common kernel_cube_intf kernel_log kernel_macros kernel_operator_intf
+set(alias_names kernel_basic_intf kernel_common kernel_cube_intf kernel_log kernel_macros kernel_operator_intf kernel_operator_layout
     kernel_prof_trace_intf kernel_tensor kernel_tpipe kernel_type kernel_utils kernel_vec_intf)
 foreach(part binary brcb data_copy fixpipe gather mm transpose unary)
     list(APPEND alias_names kernel_struct_${part})

@@ -154,6 +154,13 @@ static_assert(clz(5) == 61 && bcnt1(5) == 2 && bcnt0(5) == 62 && sff0(5) == 1 &&
 static_assert(Ops::Base::CeilDiv<uint8_t>(255, 2) == 128 && Ops::Base::CeilAlign(33, 32) == 64 &&
               Ops::Base::FloorAlign(33, 32) == 32);
 
+// The two examples of the vendor's page on Crd2Idx.
+using AscendC::MakeShape;
+static_assert(AscendC::MakeLayout(MakeShape(3, 4, 5), AscendC::MakeStride(20, 5, 1))(AscendC::MakeCoord(1, 2, 3)) ==
+              33);
+static_assert(AscendC::Crd2Idx(MakeShape(11, 12), MakeShape(MakeShape(2, 4), MakeShape(3, 5)),
+                               MakeShape(MakeShape(3, 6), MakeShape(1, 24))) == 129);
+
 // Two cores store, and three others load what both stored.
 std::string rules_of_group(uint32_t arrivals, int32_t first_word = 0) {
     Rig rig(ascend_910b(), {.observe = true});
