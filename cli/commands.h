@@ -27,6 +27,9 @@ void add_build_options(CLI::App& command, jobs::BuildOptions& build);
 void add_repeated(CLI::App& command, const std::string& name, const std::string& value, const std::string& help,
                   const std::function<void(const std::string&)>& take);
 
+// Throws Error unless the text is a number in this range.
+uint64_t parse_count(const char* option, const std::string& text, uint64_t least = 0, uint64_t most = UINT64_MAX);
+
 void print_chips();
 void print_environment();
 

@@ -10,16 +10,13 @@
 #include "machine/machine.h"
 
 namespace ascrig::cli {
-namespace {
 
-uint64_t parse_count(const char* option, const std::string& text, uint64_t least = 0, uint64_t most = UINT64_MAX) {
+uint64_t parse_count(const char* option, const std::string& text, uint64_t least, uint64_t most) {
     uint64_t value = 0;
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (problem == std::errc{} && *end == '\0' && value >= least && value <= most) return value;
     throw Error(fmt::format("{}: \"{}\" is not a number from {} to {}", option, text, least, most));
 }
-
-}  // namespace
 
 void add_launch(CLI::App& app, Invocation& invocation) {
     CLI::App& command = *app.add_subcommand("launch", "Run a bare kernel on tensors, with no host program");

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "driver/dependencies.h"
 #include "driver/vendor_command.h"
+#include "jobs/project/kernel_build.h"
 
 namespace ascrig::cli {
 namespace {
@@ -76,6 +77,7 @@ int run_command(const Words& command_line) {
     const Words arguments(command_line.begin() + 1, command_line.end());
     if (std::filesystem::path(command_line[0]).filename() == "bisheng") return compile(arguments);
     if (!arguments.empty() && arguments[0] == "cc") return compile({arguments.begin() + 1, arguments.end()});
+    if (arguments == Words{project::kBuildKernelCommand}) return jobs::serve_kernel_order();
 
     Invocation invocation;
     invocation.command_line = command_line;

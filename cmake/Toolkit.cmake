@@ -90,7 +90,16 @@ endforeach()
 alias_headers(kernel_operator.h impl/dav_c220/kernel_operator_reg_others_impl.h)
 alias_headers(lib/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
 alias_headers(base/alog_pub.h alog_pub.h dlog_pub.h base/dlog_pub.h slog.h toolchain/slog.h)
-alias_headers(platform/platform_infos_def.h platform/platform_info.h platform_infos_def.h)
+alias_headers(platform/platform_infos_def.h platform_infos_def.h)
+alias_headers(register/op_def_registry.h register/op_def.h register/op_def_factory.h register/op_config_registry.h)
+alias_headers(register/op_impl_registry.h register/device_op_impl_registry.h register/op_ct_impl_registry.h)
+foreach(name compute_node_info continuous_vector extended_kernel_context infer_datatype_context infer_shape_context
+        infer_shape_range_context kernel_context range runtime_attrs shape storage_format storage_shape tensor tensor_data
+        tiling_context tiling_data tiling_parse_context)
+    alias_headers(register/op_impl_registry.h exe_graph/runtime/${name}.h runtime/${name}.h)
+endforeach()
+alias_headers(graph/types.h graph/error_codes.h graph/c_types.h external/graph/types.h)
+alias_headers(graph/operator_reg.h graph/operator.h)
 
 file(REMOVE_RECURSE ${toolkit})
 configure_file(${PROJECT_SOURCE_DIR}/cmake/set_env.sh ${toolkit}/set_env.sh COPYONLY)

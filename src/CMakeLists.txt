@@ -38,12 +38,15 @@ ascrig_module(check)
 set_source_files_properties(check/core_checker.cpp check/pipe_races.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11)
+ascrig_module(project)
+# It runs once for each call of an operator, and no kernel waits for it.
+target_compile_options(ascrig_project PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_subdirectory(operators)
 
 # What builds and runs users' programs. The command line links it; those programs do not.
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS driver/*.cpp jobs/*.cpp)
 add_library(ascrig_jobs STATIC ${tool_sources})
-target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_operators ${CMAKE_DL_LIBS})
+target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_operators ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -29,6 +29,16 @@ constexpr KernelKind task_kind() {
     return kKinds[kTaskType];
 }
 
+// What a tiling key selects comes before all else, if it is a type that these chips have.
+template <unsigned kTaskType>
+constexpr KernelKind selected_kind([[maybe_unused]] KernelKind otherwise) {
+    if constexpr (kTaskType <= static_cast<unsigned>(KernelKind::mix_1_2)) {
+        return task_kind<kTaskType>();
+    } else {
+        return otherwise;
+    }
+}
+
 inline bool tiling_key_is(uint64_t key) { return api::core_identity().tiling_key == key; }
 
 inline bool on_cube_core() { return api::core_identity().kind == CoreKind::cube; }

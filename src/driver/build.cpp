@@ -52,6 +52,7 @@ public:
         Words key = common_key("compile");
         append(key, {source, digest(read_file(source)), std::to_string(options.architecture->number),
                      options.auto_sync ? "auto-sync" : "", options.tiling_struct, join(options.flags, "\n")});
+        if (options.is_host_code) key.emplace_back("host");
         if (with_epilogue) append(key, request_.epilogue_key);
         return cache_.obtain(key, [&](const std::string& object) {
             const std::string rule = object + ".d";
@@ -97,6 +98,13 @@ private:
     // Returns the user's own files that went into the object.
     Words compile(const std::string& source, bool with_epilogue, const std::string& object, Words rule_flags) const {
         const CompileOptions& options = request_.compile;
+        if (options.is_host_code) {
+            append(rule_flags, {"-std=gnu++17", "-g1", "-fno-omit-frame-pointer", "-fno-strict-aliasing", "-pipe"});
+            append(rule_flags, options.flags);
+            append(rule_flags, {"-c", "-x", "c++", source, "-o", object});
+            toolchain_.run_plain(rule_flags);
+            return {source};
+        }
         if (kind_of_input(source) == InputKind::c) {
             append(rule_flags, {"-O2", "-g1"});
             append(rule_flags, options.flags);

@@ -142,6 +142,25 @@ std::string Cache::obtain(const Words& key, const Recipe& recipe) const {
     return product;
 }
 
+std::string Cache::obtain_folder(const std::map<std::string, std::string>& files) const {
+    Words key;
+    for (const auto& [path, text] : files) append(key, {path, digest(text)});
+    const fs::path folder = folder_ / ("files-" + digest(join(key, kSeparator)));
+    mark_used(folder);
+    if (fs::exists(folder)) return folder;
+    const ScratchFolder scratch(folder_);
+    const fs::path made = scratch.file("files");
+    fs::create_directory(made);
+    for (const auto& [path, text] : files) {
+        const fs::path file = made / ("/" / fs::path(path)).lexically_normal().relative_path();
+        fs::create_directories(file.parent_path());
+        write_file(file, text);
+    }
+    std::error_code another_run_was_first;
+    fs::rename(made, folder, another_run_was_first);
+    return folder;
+}
+
 // Removes what was used longest ago. Other runs may be doing the same, so nothing here is an error.
 void Cache::trim() const {
     std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> files;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "driver/text.h"
@@ -24,6 +25,9 @@ public:
 
     // The path of the product. `key` holds everything that decides it and is not a file.
     std::string obtain(const Words& key, const Recipe& recipe) const;
+
+    // A folder that holds these files, by their paths within it. It stays for an hour after its last use.
+    std::string obtain_folder(const std::map<std::string, std::string>& files) const;
 
 private:
     void trim() const;

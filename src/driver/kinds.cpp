@@ -28,7 +28,7 @@ bool is_vector_clue(const Tokens& tokens, size_t at) {
 
 bool has_cube_cores(std::string_view kind) {
     return contains(kind, "::cube") || contains(kind, "::mix_1") || contains(kind, "_AIC_") ||
-           (contains(kind, "mixed_kind<") && !contains(kind, "mixed_kind<0"));
+           contains(kind, "selected_kind") || (contains(kind, "mixed_kind<") && !contains(kind, "mixed_kind<0"));
 }
 
 std::string kind_from_qualifiers(const Tokens& tokens, const Kernel& kernel) {
@@ -101,6 +101,17 @@ void KindFinder::gather_clues(const Kernel& kernel, Clues& clues) const {
 }
 
 std::string KindFinder::kind_of(const Kernel& kernel) const {
+    for (size_t at = 0; at < tokens_.size(); ++at) {
+        // As ASCENDC_TPL_KERNEL_TYPE_SEL expands in an operator project.
+        if (is_one_of(tokens_[at], {"selects_kernel_type", "shares_kernel_type"}) && tokens_[at + 1] == "," &&
+            tokens_[at - 1] == "::") {
+            return fmt::format("::ascrig::syntax::selected_kind<kAscrigKernelType>({})", unselected_kind(kernel));
+        }
+    }
+    return unselected_kind(kernel);
+}
+
+std::string KindFinder::unselected_kind(const Kernel& kernel) const {
     std::string choices;
     for (const TokenRange use : tokens_.uses_of(kKeyedTaskType, kernel.body)) {
         const std::vector<TokenRange> items = tokens_.split(use);

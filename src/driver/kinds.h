@@ -32,6 +32,7 @@ private:
         bool of_vector = false;
     };
 
+    std::string unselected_kind(const Kernel& kernel) const;
     std::string stated_kind(const Kernel& kernel) const;  // empty if none is
     void gather_clues(const Kernel& kernel, Clues& clues) const;
 

@@ -111,6 +111,9 @@ void erase_extensions(const Tokens& tokens, const Outline& outline, const Rewrit
             if (has_registers) mark_register_function(tokens, at, edits);
         } else if (word == kDefaultTiling) {
             edits.replace(at, default_tiling(tokens, outline, settings, at));
+        } else if (word == "__ascrig_selected_cube_type") {
+            throw NotModelled("a kernel type with cube cores in ASCENDC_TPL_SEL, outside `ascrig op --project`",
+                              tokens.line_of(at));
         } else if (word == "__aicpu__") {
             throw NotModelled("AI CPU kernels (__aicpu__)", tokens.line_of(at));
         } else if (is_one_of(word, {"__simt_vf__", "__simt_callee__"})) {

@@ -17,6 +17,7 @@ struct CompileOptions {
     bool auto_sync = true;
     Words flags;                      // the user's; they come after the defaults, and so override them
     std::string tiling_struct;        // what GET_TILING_DATA yields, if not what the source registers
+    bool is_host_code = false;        // plain C++, which sees no macro of the device
     unsigned workspace_from_end = 0;  // as in RewriteSettings
 };
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "jobs/job.h"
+#include "jobs/project/arguments.h"
 #include "runtime/options.h"
 #include "tensor/spec.h"
 
@@ -16,6 +18,15 @@ struct OperatorRequest {
     std::string path = "auto";
     bool explain = false;
     runtime::Options options;
+
+    // For an operator project.
+    std::string project{};
+    std::vector<NamedText> attributes{};
+    std::vector<NamedText> formats{};
+    std::vector<NamedText> values{};
+    unsigned ranks = 1;
+    BuildOptions build{};
+    Words own_command{};
 };
 
 // "add, sub, ...", for messages.

@@ -17,7 +17,7 @@ constexpr size_t kShownElements = 6;
 
 template <class Stored>
 std::string summarise_as(const void* data, uint64_t count) {
-    using Value = std::conditional_t<std::is_integral_v<Stored>, Stored, float>;
+    using Value = std::conditional_t<std::is_class_v<Stored>, float, Stored>;
     const std::span elements(static_cast<const Stored*>(data), count);
     Value least = std::numeric_limits<Value>::max();
     Value most = std::numeric_limits<Value>::lowest();
@@ -48,7 +48,17 @@ std::string summarise(const std::string& name, const tensor::TensorType& type, c
         case ElementType::float16: return heading + summarise_as<Float16>(data, type.count());
         case ElementType::bfloat16: return heading + summarise_as<BFloat16>(data, type.count());
         case ElementType::int32: return heading + summarise_as<int32_t>(data, type.count());
-        default: return heading + summarise_as<float>(data, type.count());
+        case ElementType::float32: return heading + summarise_as<float>(data, type.count());
+        case ElementType::float64: return heading + summarise_as<double>(data, type.count());
+        case ElementType::int8: return heading + summarise_as<int8_t>(data, type.count());
+        case ElementType::int16: return heading + summarise_as<int16_t>(data, type.count());
+        case ElementType::uint16: return heading + summarise_as<uint16_t>(data, type.count());
+        case ElementType::uint32: return heading + summarise_as<uint32_t>(data, type.count());
+        case ElementType::int64: return heading + summarise_as<int64_t>(data, type.count());
+        case ElementType::uint64: return heading + summarise_as<uint64_t>(data, type.count());
+        case ElementType::boolean:
+        case ElementType::uint8: return heading + summarise_as<uint8_t>(data, type.count());
+        default: return heading + "  give --out a file to see its values\n";
     }
 }
 

@@ -7,7 +7,6 @@
 
 namespace ascrig::jobs {
 
-// The elements are float32, float16, bfloat16 or int32.
 std::string summarise(const std::string& name, const tensor::TensorType& type, const void* data);
 
 }  // namespace ascrig::jobs

@@ -83,6 +83,15 @@ bool Machine::release(void* base) {
     return true;
 }
 
+void Machine::release_in_order(Stream& stream, void* base) {
+    auto run = [state = state_.get(), base, site = host_site()](const TaskOrder& order) {
+        const Region region = state->global_memory().release(base, site);
+        if (!region.allocation) return;
+        state->show({{HostAccess::Kind::free, region.allocation->base, region}}, region.allocation->bytes, order, site);
+    };
+    state_->submit(stream, HostTask{std::move(run), {}});
+}
+
 std::optional<AllocationInfo> Machine::find_allocation(const void* address) const {
     const Region region = state_->global_memory().find(address);
     if (!region.is_live()) return std::nullopt;

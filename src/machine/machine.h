@@ -69,6 +69,7 @@ public:
     void* allocate(unsigned device, uint64_t bytes, std::string label = {});
     // False unless `base` came from allocate. Work that is already queued keeps the memory mapped.
     bool release(void* base);
+    void release_in_order(Stream& stream, void* base);  // after the work that the stream has now
     std::optional<AllocationInfo> find_allocation(const void* address) const;
     uint64_t allocated_bytes(unsigned device) const;
 

@@ -64,6 +64,10 @@ struct Watchdog {
 };
 Watchdog* watchdog = nullptr;
 
+constexpr double kUntimedPollSeconds = 0.05;
+std::atomic<unsigned> untimed_jobs{0};
+std::atomic<double> untimed_seconds{0};
+
 struct Crash {
     int signal = 0;
     std::exception_ptr uncaught;
@@ -210,7 +214,11 @@ void watch(Clock::time_point start, double seconds) {
     for (const FatalSignal& fatal : kFatalSignals) sigdelset(&others_signals, fatal.number);
     pthread_sigmask(SIG_SETMASK, &others_signals, nullptr);
 
-    if (!await_crash(start, seconds)) time_out(seconds);
+    for (double limit = seconds; !await_crash(start, limit);) {
+        const double extended = untimed_jobs > 0 ? limit + kUntimedPollSeconds : seconds + untimed_seconds;
+        if (extended <= limit) time_out(seconds);
+        limit = extended;
+    }
     conclude_host_crash();
     ++watchdog->answers;
 }
@@ -226,6 +234,13 @@ void provide_signal_stack() {
 }
 
 }  // namespace
+
+UntimedWork::UntimedWork() { ++untimed_jobs; }
+
+UntimedWork::~UntimedWork() {
+    untimed_seconds += std::chrono::duration<double>(Clock::now() - start_).count();
+    --untimed_jobs;
+}
 
 void catch_crashes() {
     void* frame = nullptr;

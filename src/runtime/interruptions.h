@@ -12,4 +12,16 @@ void catch_crashes();
 // is 0. It does nothing if this process has one.
 void start_watchdog(std::chrono::steady_clock::time_point start, double seconds);
 
+// The time for which one of these lives, while a kernel is compiled, does not count towards --timeout.
+class UntimedWork {
+public:
+    UntimedWork();
+    ~UntimedWork();
+    UntimedWork(const UntimedWork&) = delete;
+    UntimedWork& operator=(const UntimedWork&) = delete;
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 }  // namespace ascrig::runtime

@@ -25,7 +25,12 @@ enum KernelMetaType {
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR (::ascrig::api::core_identity().tiling_key)
 #endif
+// An operator's kernel is compiled for one key at a time.
+#ifdef __ASCRIG_PROJECT__
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#else
 #define TILING_KEY_IS(key) (::ascrig::syntax::tiling_key_is(key))
+#endif
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
 // Unit tests often bring their own versions of the macros below.

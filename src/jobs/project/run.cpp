@@ -1,0 +1,127 @@
+#include "jobs/project/run.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "acl/acl.h"
+#include "driver/installation.h"
+#include "jobs/operator_summary.h"
+#include "jobs/project/host_library.h"
+#include "jobs/project/kernel_settings.h"
+#include "jobs/project/rank.h"
+#include "jobs/supervise.h"
+#include "project/platform.h"
+#include "runtime/ending.h"
+#include "runtime/session.h"
+
+namespace ascrig::jobs {
+namespace {
+
+constexpr const char* kUnderDebugger = "ASCRIG_UNDER_GDB";
+
+struct Built {
+    Layout layout;
+    std::string library;
+    Words flags;  // the user's
+};
+
+std::string find_type(const project::Registry& registry, const std::string& name) {
+    const Words types = registry.types();
+    for (const std::string& type : types) {
+        if (type == name || project::snake_case(type) == name) return type;
+    }
+    throw Error(fmt::format("the project has no operator \"{}\", only {}", name, fmt::join(types, ", ")));
+}
+
+std::shared_ptr<const project::Operator> load_operator(const OperatorRequest& request, const Built& built) {
+    const chip::Chip& chip = runtime::session_chip();
+    const project::Registry& registry = project::load_registry(built.library);
+    const project::Definition definition = registry.define(find_type(registry, request.name), &chip);
+    KernelSettings settings = kernel_settings(built.layout, definition, chip);
+    settings.source.flags.insert(settings.source.flags.begin(), built.flags.begin(), built.flags.end());
+    // The user's folders come before the project's, and the user's macros after.
+    std::ranges::copy_if(built.flags, std::back_inserter(settings.source.flags), [](const std::string& flag) {
+        return flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-O");
+    });
+    if (request.options.auto_sync) {
+        settings.source.auto_sync = *request.options.auto_sync;
+        settings.auto_sync_origin = "--cce-auto-sync";
+    }
+    if (!definition.is_configured) {
+        runtime::print_note(fmt::format("{} has no AddConfig for {}, only for {}", definition.type,
+                                        project::compute_unit_of(chip), definition.units.empty() ? "none" : driver::join(definition.units, ", ")));
+    }
+    runtime::print_note(fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off", settings.auto_sync_origin));
+    return std::make_shared<project::Operator>(project::Operator{definition, settings.source});
+}
+
+void use_device(unsigned rank) {
+    if (aclrtSetDevice(static_cast<int32_t>(rank)) != ACL_SUCCESS) throw Error(aclGetRecentErrMsg());
+}
+
+void hand_over(const std::deque<Rank>& ranks) {
+    std::vector<tensor::Output> outputs;
+    for (const Rank& rank : ranks) outputs.insert(outputs.end(), rank.outputs().begin(), rank.outputs().end());
+    tensor::write_outputs(outputs);
+    for (size_t rank = 0; rank < ranks.size(); ++rank) {
+        for (size_t at = 0; at < ranks[rank].outputs().size(); ++at) {
+            const tensor::Output& output = ranks[rank].outputs()[at];
+            const std::string name = ranks[rank].output_names()[at] + (ranks.size() == 1 ? "" : fmt::format(" of rank {}", rank));
+            if (output.path.empty()) std::fputs(summarise(name, output.type, output.data).c_str(), stdout);
+        }
+    }
+}
+
+// Every rank is planned before any is launched, so that a refusal leaves none waiting for another.
+void run(const OperatorRequest& request, const Built& built) {
+    const std::shared_ptr<const project::Operator> op = load_operator(request, built);
+    aclInit(nullptr);
+    std::deque<Rank> ranks;
+    for (unsigned rank = 0; rank < request.ranks; ++rank) {
+        use_device(rank);
+        ranks.emplace_back(request, op, rank, Words{});
+    }
+    for (unsigned rank = 0; rank < request.ranks; ++rank) {
+        use_device(rank);
+        ranks[rank].launch();
+    }
+    bool finished = true;
+    for (Rank& rank : ranks) finished &= rank.finish();
+    if (finished) hand_over(ranks);
+}
+
+[[noreturn]] void run_here(const OperatorRequest& request, const Built& built, const chip::Chip& chip) {
+    runtime::Options options = request.options;
+    options.chip = chip.soc_name;
+    setenv(runtime::kOptionsVariable, runtime::to_environment(options).c_str(), 1);
+    try {
+        run(request, built);
+    } catch (const Error& error) {
+        runtime::end_session(error);
+    } catch (const std::exception& problem) {
+        runtime::end_session(Error(fmt::format("the operator's host code threw an exception: {}", problem.what()), Verdict::failed));
+    }
+    std::exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+
+void run_project(const OperatorRequest& request) {
+    Built built;
+    const chip::Chip* chip = chip::find_chip(request.options.chip);
+    try {
+        const driver::BuildRequest wanted = build_request({}, request.build, request.options);
+        if (chip == nullptr) chip = chip::default_chip(wanted.compile.architecture->number);
+        built = {find_layout(request.project, request.name), {}, wanted.compile.flags};
+        built.library = build_host_library(built.layout, *chip, wanted);
+    } catch (...) {
+        std::exit(conclude([]() -> report::Report { throw; }, request.options));
+    }
+    if (!request.build.gdb || std::getenv(kUnderDebugger) != nullptr) run_here(request, built, *chip);
+    driver::Command command{.arguments = request.own_command, .environment = {std::string(kUnderDebugger) + "=1"}};
+    command.arguments.at(0) = driver::installation().executable;
+    std::exit(conclude([&] { return debug(command, request.options); }));
+}
+
+}  // namespace ascrig::jobs
