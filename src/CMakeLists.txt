@@ -32,6 +32,7 @@ endforeach()
 ascrig_module(report nlohmann_json::nlohmann_json)
 target_compile_definitions(ascrig_report PRIVATE ASCRIG_VERSION="${PROJECT_VERSION}")
 ascrig_module(machine Boost::context backtrace)
+ascrig_module(comm)
 ascrig_module(api)
 ascrig_module(check)
 # The checker runs at every instruction, and is a tenth faster for this.

@@ -25,7 +25,8 @@ enum class Memory : uint8_t {
 };
 inline constexpr unsigned kLocalMemoryCount = static_cast<unsigned>(Memory::gm);
 
-enum class CoreKind : uint8_t { cube, vector };
+// A server carries out its rank's collectives, as the AI CPU or the CCU does. It runs no code of the user's.
+enum class CoreKind : uint8_t { cube, vector, server };
 
 inline constexpr uint32_t kBlockBytes = 32;
 inline constexpr uint32_t kBlocksPerRepeat = 8;

@@ -11,6 +11,7 @@ namespace ascrig {
 
 enum class Op : uint16_t {
 #define ASCRIG_OP(identifier, ...) identifier,
+#include "ascrig/ops/collective.def"
 #include "ascrig/ops/conversion.def"
 #include "ascrig/ops/copy.def"
 #include "ascrig/ops/elementwise.def"

@@ -19,7 +19,7 @@ void stop_for_type(Core& core, const char* api_name, ElementType type, isa::Type
 }
 
 void stop_for_chip(Core& core, const char* what) {
-    core.stop(Rule::chip_lacks_api, fmt::format("the {} does not have {}", core.architecture().family, what),
+    core.stop(Rule::chip_lacks_api, fmt::format("the {} does not have {}", core.chip().fabric.family, what),
               "choose the chip with --chip or --npu-arch");
 }
 

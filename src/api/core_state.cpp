@@ -22,6 +22,7 @@ void CoreState::reset() {
     turns_taken = 0;
     system_workspace = nullptr;
     matmul.reset();
+    hccl.reset();
     matmul_l1 = {};
     matmul_flag_ids = 0;
     loose_tag = 0;
@@ -29,6 +30,7 @@ void CoreState::reset() {
 
 void CoreState::kernel_returned() {
     if (core.is_checked()) flag_leftover_syncs(*this);
+    if (hccl) hccl->kernel_returned();
 }
 
 }  // namespace ascrig::api

@@ -83,6 +83,7 @@ struct CoreState final : machine::CoreAttachment {
     uint64_t turns_taken;  // WaitPreBlock calls
     uint8_t* system_workspace;
     std::unique_ptr<machine::CoreAttachment> matmul;  // made by the first Matmul call
+    std::unique_ptr<machine::CoreAttachment> hccl;    // and by the first Hccl call
     Pool matmul_l1{};                                 // what the TPipe has given it
     uint32_t matmul_flag_ids;                         // it uses the cross-core flags below this
     int32_t loose_tag;                                // the tag of a tensor that is in no queue

@@ -72,18 +72,47 @@ constexpr Architecture kDav3510{
              .hf32_mantissa_bits = 10},
 };
 
+constexpr Fabric kA2{
+    .family = "910b",
+    .context_has_peer_records = false,
+    .is_served_by_ccu = false,
+    .has_all_to_all_v = false,
+    .has_queues_and_steps = false,
+    .can_skip_own_piece = true,
+    .atomic_window_bytes = 0,
+};
+constexpr Fabric kA3{
+    .family = "910_93",
+    .context_has_peer_records = true,
+    .is_served_by_ccu = false,
+    .has_all_to_all_v = true,
+    .has_queues_and_steps = true,
+    .can_skip_own_piece = false,
+    .atomic_window_bytes = 512,
+};
+constexpr Fabric kA5{
+    .family = "950",
+    .context_has_peer_records = false,
+    .is_served_by_ccu = true,
+    .has_all_to_all_v = true,
+    .has_queues_and_steps = false,
+    .can_skip_own_piece = true,
+    .atomic_window_bytes = 0,
+};
+
 constexpr Chip kChips[] = {
-    {"Ascend910B1", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB, 32},
-    {"Ascend910B2", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32},
-    {"Ascend910B2C", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32},
-    {"Ascend910B3", kDav2201, 20, 40, 1800, 192 * kMiB, 64 * kGiB, 32},
-    {"Ascend910B4", kDav2201, 20, 40, 1500, 96 * kMiB, 32 * kGiB, 32},
-    {"Ascend910B4-1", kDav2201, 20, 40, 1500, 168 * kMiB, 32 * kGiB, 32},
-    {"Ascend950PR_9589", kDav3510, 32, 64, 1650, 128 * kMiB, 128 * kGiB, 31},
-    {"Ascend950PR_9579", kDav3510, 28, 56, 1650, 128 * kMiB, 128 * kGiB, 31},
-    {"Ascend950PR_957b", kDav3510, 28, 56, 1650, 112 * kMiB, 112 * kGiB, 27},
-    {"Ascend950PR_958b", kDav3510, 32, 64, 1650, 112 * kMiB, 112 * kGiB, 27},
-    {"Ascend950PR_9599", kDav3510, 36, 72, 1800, 128 * kMiB, 128 * kGiB, 31},
+    {"Ascend910B1", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB, 32, kA2},
+    {"Ascend910B2", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32, kA2},
+    {"Ascend910B2C", kDav2201, 24, 48, 1800, 192 * kMiB, 64 * kGiB, 32, kA2},
+    {"Ascend910B3", kDav2201, 20, 40, 1800, 192 * kMiB, 64 * kGiB, 32, kA2},
+    {"Ascend910B4", kDav2201, 20, 40, 1500, 96 * kMiB, 32 * kGiB, 32, kA2},
+    {"Ascend910B4-1", kDav2201, 20, 40, 1500, 168 * kMiB, 32 * kGiB, 32, kA2},
+    {"Ascend910_9391", kDav2201, 24, 48, 1850, 192 * kMiB, 64 * kGiB, 32, kA3},
+    {"Ascend950PR_9589", kDav3510, 32, 64, 1650, 128 * kMiB, 128 * kGiB, 31, kA5},
+    {"Ascend950PR_9579", kDav3510, 28, 56, 1650, 128 * kMiB, 128 * kGiB, 31, kA5},
+    {"Ascend950PR_957b", kDav3510, 28, 56, 1650, 112 * kMiB, 112 * kGiB, 27, kA5},
+    {"Ascend950PR_958b", kDav3510, 32, 64, 1650, 112 * kMiB, 112 * kGiB, 27, kA5},
+    {"Ascend950PR_9599", kDav3510, 36, 72, 1800, 128 * kMiB, 128 * kGiB, 31, kA5},
 };
 
 std::string canonical(std::string_view name) {
@@ -100,7 +129,7 @@ std::span<const Chip> all_chips() { return kChips; }
 const Chip* find_chip(std::string_view name) {
     const std::string wanted = canonical(name);
     for (const Chip& chip : kChips) {
-        if (wanted == chip.architecture.family || wanted == canonical(chip.soc_name) ||
+        if (wanted == chip.fabric.family || wanted == canonical(chip.soc_name) ||
             wanted == "dav-" + std::to_string(chip.architecture.number)) {
             return &chip;
         }

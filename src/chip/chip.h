@@ -50,6 +50,18 @@ struct Architecture {
 };
 inline constexpr unsigned kArchitectureCount = 2;
 
+// How chips of one product family communicate.
+struct Fabric {
+    std::string_view family;  // as --chip spells it: "910_93"
+    // As GetHcclContext's result is laid out: with an array of windows, or with a record for each peer.
+    bool context_has_peer_records;
+    bool is_served_by_ccu;  // and then has no Query, windows or BatchWrite, but has AlltoAllvWrite
+    bool has_all_to_all_v;
+    bool has_queues_and_steps;     // Iterate, InterHcclGroupSync, and BatchWrite by queues to any address
+    bool can_skip_own_piece;       // SetSkipLocalRankCopy has an effect
+    uint32_t atomic_window_bytes;  // an aligned block of this size reaches a peer's window whole; 0 if none is known
+};
+
 struct Chip {
     std::string_view soc_name;  // "Ascend910B1"
     const Architecture& architecture;
@@ -59,6 +71,7 @@ struct Chip {
     uint64_t l2_bytes;
     uint64_t gm_bytes;
     uint32_t gm_bytes_per_cycle;  // for one core, as the platform files give it
+    const Fabric& fabric;
 };
 
 // The first of each architecture is its default.

@@ -25,7 +25,8 @@ void execute(const Instruction& instruction) {
         case isa::Family::reduction: return execute_reduction(instruction);
         case isa::Family::shuffle: return execute_shuffle(instruction);
         case isa::Family::library: return isa::describe(instruction.op).body(instruction);
-        case isa::Family::scalar: return;  // the scalar program itself moves the value
+        case isa::Family::collective:      // the server itself moves the bytes
+        case isa::Family::scalar: return;  // and the scalar program the value
     }
 }
 

@@ -19,6 +19,9 @@ constinit Operation operations[kMostOperations] = {
      Family::ASCRIG_FAMILY,                                           \
      Flow::flow,                                                      \
      {types_2201, types_3510}},
+#define ASCRIG_FAMILY collective
+#include "ascrig/ops/collective.def"
+#undef ASCRIG_FAMILY
 #define ASCRIG_FAMILY conversion
 #include "ascrig/ops/conversion.def"
 #undef ASCRIG_FAMILY

@@ -12,6 +12,7 @@ namespace ascrig::isa {
 // Which file of src/exec executes an operation: the .def file that holds its row. A function of the
 // high-level library has no row, and brings its own body.
 enum class Family : uint8_t {
+    collective,
     conversion,
     copy,
     elementwise,

@@ -85,8 +85,10 @@ void RunningCore::execute(Instruction& instruction) {
         has_large_stores_ |= in_gm->footprint.run >= LazyValues::kLeastBytes;
     }
     std::atomic_thread_fence(std::memory_order_release);
-    if (LazyValues::is_large_load(instruction) && loads_lazily_ &&
-        recent_region(in_gm->tensor).bytes >= LazyValues::kLeastAllocationBytes) {
+    if (has_peers_ && in_gm != nullptr && window_of(in_gm->tensor) != nullptr) {
+        execute_on_window(instruction, *in_gm);
+    } else if (LazyValues::is_large_load(instruction) && loads_lazily_ &&
+               recent_region(in_gm->tensor).bytes >= LazyValues::kLeastAllocationBytes) {
         lazy_values_.add(instruction);
     } else if (lazy_values_.empty() || lazy_values_.prepare(instruction)) {
         exec::execute(instruction);
@@ -130,7 +132,10 @@ void RunningCore::access_scalar(Instruction& instruction, std::byte* bytes) {
     if (is_observed_) instruction.site = site();
     observe([&](CoreObserver& observer) { observer.executing(instruction); });
     std::atomic_thread_fence(std::memory_order_release);
-    if (operand.footprint.run != 0) exec::execute_scalar(instruction, bytes);
+    if (operand.footprint.run != 0) {
+        const auto move = [&] { exec::execute_scalar(instruction, bytes); };
+        has_peers_&& operand.tensor.memory == Memory::gm ? with_access(operand.tensor, move) : move();
+    }
     spin_.note_scalar_use();
     if (operand.tensor.memory != Memory::gm) return;
     if (!operand.reads()) return spin_.note_progress();

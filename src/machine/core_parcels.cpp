@@ -35,8 +35,9 @@ void RunningCore::send_parcel(const Instruction& instruction) {
         });
     }
     observe([&](CoreObserver& observer) { parcel.notes.push_back(observer.sent(instruction, parcel)); });
-    const CoreName receiver = is_cube ? CoreName{CoreKind::cube, identity_.block}
-                                      : CoreName{CoreKind::vector, identity_.block * shape.vector_cores + sub_block};
+    const CoreName receiver =
+        is_cube ? CoreName{CoreKind::cube, identity_.block, launch().rank}
+                : CoreName{CoreKind::vector, identity_.block * shape.vector_cores + sub_block, launch().rank};
     scheduler_.send_parcel(*launch_, receiver, std::move(parcel));
 }
 

@@ -300,6 +300,15 @@ Draft RunningCore::explain_wait() const {
     const Step& step = *first_cross_core_wait();
     const auto& choice = std::get<ChannelChoice>(step.what);
     const Channel& channel = choice.channels[0];
+    if (channel.kind == Channel::Kind::collective) {
+        return {
+            report::Rule::deadlock,
+            fmt::format("{} waits for a round of handle {} that the poster never commits", channel.api_name,
+                        channel.id),
+            "only the core that the Hccl object's config names, by default block 0, talks to the server: it must make "
+            "every prepare and Commit, and must not wait for a core that waits for them",
+            {{step.site, "waits"}}};
+    }
     const std::string call =
         channel.id < 0 ? channel.api_name : fmt::format("{} for id {}", channel.api_name, channel.id);
     const Channels::Arrivals arrivals = launch_->channels.arrivals(choice);

@@ -28,22 +28,50 @@ report::Finding resolve(const Occurrence& occurrence, const std::string& kernel)
     return finding;
 }
 
-}  // namespace
-
-std::string to_string(CoreName core) {
-    return fmt::format("{} {}", core.kind == CoreKind::cube ? "AIC" : "AIV", core.index);
+// "0-3, 5"
+std::string list_of(const std::vector<uint32_t>& numbers) {
+    std::string text;
+    for (auto number = numbers.begin(); number != numbers.end();) {
+        const uint32_t first = *number;
+        uint32_t last = first;
+        for (++number; number != numbers.end() && *number == last + 1; ++number) ++last;
+        text += (text.empty() ? "" : ", ") + std::to_string(first);
+        if (last != first) text += fmt::format("-{}", last);
+    }
+    return text;
 }
 
-std::string to_string(const std::set<CoreName>& cores) {
+std::string list_of(const std::map<CoreKind, std::vector<uint32_t>>& cores) {
     std::string text;
-    std::optional<CoreKind> kind;
-    for (auto core = cores.begin(); core != cores.end();) {
-        const CoreName first = *core;
-        uint32_t last = first.index;
-        for (++core; core != cores.end() && *core == CoreName{first.kind, last + 1}; ++core) ++last;
-        text += (kind ? ", " : "") + (kind == first.kind ? std::to_string(first.index) : to_string(first));
-        if (last != first.index) text += fmt::format("-{}", last);
-        kind = first.kind;
+    for (const auto& [kind, indices] : cores) {
+        if (!text.empty()) text += ", ";
+        text += kind == CoreKind::server ? "the HCCL server"
+                                         : (kind == CoreKind::cube ? "AIC " : "AIV ") + list_of(indices);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string describe_ranks(const std::vector<uint32_t>& ranks) {
+    return (ranks.size() == 1 ? "rank " : "ranks ") + list_of(ranks);
+}
+
+std::string to_string(CoreName core) { return to_string(std::set{core}); }
+
+std::string to_string(const std::set<CoreName>& cores) {
+    std::map<int16_t, std::map<CoreKind, std::vector<uint32_t>>> by_rank;
+    for (const CoreName core : cores) by_rank[core.rank][core.kind].push_back(core.index);
+    std::vector<std::pair<std::string, std::vector<uint32_t>>> groups;
+    for (const auto& [rank, its_cores] : by_rank) {
+        std::string list = list_of(its_cores);
+        if (groups.empty() || groups.back().first != list) groups.push_back({std::move(list), {}});
+        if (rank != CoreName::kNoRank) groups.back().second.push_back(rank);
+    }
+    std::string text;
+    for (const auto& [list, ranks] : groups) {
+        text += (text.empty() ? "" : "; ") + list;
+        if (!ranks.empty()) text += " of " + describe_ranks(ranks);
     }
     return text;
 }

@@ -20,12 +20,20 @@ namespace ascrig::machine {
 struct CoreName {
     CoreKind kind;
     uint32_t index;
+    int16_t rank = kNoRank;
 
-    auto operator<=>(const CoreName&) const = default;
+    static constexpr int16_t kNoRank = -1;  // its device has joined no communication domain
+
+    bool operator==(const CoreName&) const = default;
+    auto operator<=>(const CoreName& other) const {
+        return std::tie(rank, kind, index) <=> std::tie(other.rank, other.kind, other.index);
+    }
 };
 
 std::string to_string(CoreName core);                    // "AIV 3"
-std::string to_string(const std::set<CoreName>& cores);  // "AIC 0-3, AIV 0, 2"
+std::string to_string(const std::set<CoreName>& cores);  // "AIC 0-3, AIV 0, 2", "AIV 1 of ranks 0-7"
+
+std::string describe_ranks(const std::vector<uint32_t>& ranks);  // "rank 3", "ranks 0-2, 5"
 
 struct Occurrence {
     Draft draft;

@@ -13,6 +13,8 @@ namespace {
 constexpr uint64_t kDeviceAlignment = 512;
 constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
 constexpr uint64_t kWideMargin = uint64_t{256} << 20;
+// Kernels add large offsets to a window's address before they make a tensor of it.
+constexpr uint64_t kWindowMargin = uint64_t{8} << 30;
 constexpr uint64_t kNarrowMargin = uint64_t{64} << 10;
 constexpr size_t kQuarantineLength = 128;
 constexpr int kLazy = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -31,6 +33,28 @@ bool reserve(Allocation& allocation, uint64_t bytes, uint64_t margin) {
     allocation.reserved_end = allocation.reserved_begin + bytes + 2 * margin;
     allocation.base = allocation.reserved_begin + margin;
     return true;
+}
+
+bool open_pages(std::byte* first, uint64_t bytes, const std::optional<Window>& window) {
+    constexpr int kAccess = PROT_READ | PROT_WRITE;
+    if (window) {
+        return mmap(first, bytes, kAccess, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, window->descriptor,
+                    static_cast<off_t>(window->offset)) != MAP_FAILED;
+    }
+    if (mprotect(first, bytes, kAccess) != 0) return false;
+    if (bytes >= kHugePageBytes) madvise(first, bytes, MADV_HUGEPAGE);
+    return true;
+}
+
+std::string advise(const Allocation& allocation, const std::string& access, int64_t first, int64_t last) {
+    if (first < 0) return "";
+    if (allocation.window && allocation.window->follows_buffer_size) {
+        return fmt::format("this access needs HCCL_BUFFSIZE={} or more, on every rank", ((last - 1) >> 20) + 1);
+    }
+    const bool is_block_tail = access.starts_with("DataCopy ") && last - allocation.bytes < kBlockBytes;
+    return is_block_tail
+               ? "DataCopy moves whole blocks of 32 bytes: move the tail with DataCopyPad, or round the allocation up"
+               : "";
 }
 
 }  // namespace
@@ -54,16 +78,12 @@ Draft Region::explain_miss(const std::string& access, uintptr_t begin, uintptr_t
     if (!is_live()) {
         return {report::Rule::use_after_free, fmt::format("{} {}, which has been freed", access, target), "", places};
     }
-    const bool is_block_tail = first >= 0 && access.starts_with("DataCopy ") && last - allocation->bytes < kBlockBytes;
     const std::string where =
         first < 0 ? fmt::format("starts {} bytes before", -first)
                   : fmt::format("ends {} bytes past the end of", last - static_cast<int64_t>(allocation->bytes));
     return {report::Rule::out_of_bounds,
             fmt::format("{} bytes {} to {}, and so {} {}", access, first, last, where, target),
-            is_block_tail
-                ? "DataCopy moves whole blocks of 32 bytes: move the tail with DataCopyPad, or round the allocation up"
-                : "",
-            places};
+            advise(*allocation, access, first, last), places};
 }
 
 const Region* find_region(const RegionTable& table, const void* address) {
@@ -72,18 +92,18 @@ const Region* find_region(const RegionTable& table, const void* address) {
     return found != table.end() && found->allocation->reserved_begin <= address ? &*found : nullptr;
 }
 
-Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label, SiteId site) {
+Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label, SiteId site,
+                              std::optional<Window> window) {
     const std::lock_guard lock(mutex_);
-    if (bytes > device_bytes_ - allocated_[device]) return {};
+    if (!window && bytes > device_bytes_ - allocated_[device]) return {};
     const uint64_t mapped = round_up(std::max<uint64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
     auto allocation = std::make_shared<Allocation>();
-    if ((address_space_is_limited() || !reserve(*allocation, mapped, kWideMargin)) &&
+    if ((address_space_is_limited() || !reserve(*allocation, mapped, window ? kWindowMargin : kWideMargin)) &&
         !reserve(*allocation, mapped, kNarrowMargin)) {
         return {};
     }
     std::byte* first_page = allocation->base;
-    if (mprotect(first_page, mapped, PROT_READ | PROT_WRITE) != 0) return {};
-    if (mapped >= kHugePageBytes) madvise(first_page, mapped, MADV_HUGEPAGE);
+    if (!open_pages(first_page, mapped, window)) return {};
 
     // The end goes next to the guard, where a raw pointer that overruns will meet it soonest.
     allocation->base += mapped - round_up(std::max<uint64_t>(bytes, 1), kDeviceAlignment);
@@ -97,7 +117,8 @@ Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label
         if (mmap(pages, mapped, PROT_NONE, kLazy | MAP_FIXED, -1, 0) == MAP_FAILED)
             madvise(pages, mapped, MADV_DONTNEED);
     };
-    allocated_[device] += bytes;
+    if (!window) allocated_[device] += bytes;
+    allocation->window = std::move(window);
     snapshot_.reset();
     return regions_[allocation->reserved_end] = {allocation, std::shared_ptr<void>(first_page, drop_pages)};
 }
@@ -109,7 +130,7 @@ Region GlobalMemory::release(const void* base, SiteId site) {
     Region before = found->second;
     found->second.pages.reset();
     found->second.freed_at = site;
-    allocated_[before.allocation->device] -= before.allocation->bytes;
+    if (!before.allocation->window) allocated_[before.allocation->device] -= before.allocation->bytes;
     quarantine_.push_back(found->first);
     if (quarantine_.size() > (address_space_is_limited() ? 0 : kQuarantineLength)) {
         regions_.erase(quarantine_.front());

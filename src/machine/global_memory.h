@@ -7,13 +7,24 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ascrig/instruction.h"
 #include "machine/draft.h"
+#include "support/shared_lock.h"
 
 namespace ascrig::machine {
+
+// GM that the ranks of a communication domain share: a stretch of a file that each of their processes maps.
+struct Window {
+    int descriptor;
+    uint64_t offset;
+    std::shared_ptr<SharedLock> lock;  // held while a core accesses the window
+    bool has_unseen_users;             // in other processes
+    bool follows_buffer_size;          // HCCL_BUFFSIZE
+};
 
 // It holds its addresses, margins included, for a while after it is freed, so that late uses can be named.
 class Allocation {
@@ -34,6 +45,7 @@ public:
     SiteId site = 0;
     std::byte* reserved_begin = nullptr;
     std::byte* reserved_end = nullptr;
+    std::optional<Window> window;
 };
 
 // An allocation as it stood at some moment.
@@ -61,7 +73,8 @@ class GlobalMemory {
 public:
     explicit GlobalMemory(uint64_t device_bytes) : device_bytes_(device_bytes) {}
 
-    Region allocate(unsigned device, uint64_t bytes, std::string label, SiteId site);  // empty if there is no room
+    // Empty if there is no room. A window is whole pages, and takes none of the device's.
+    Region allocate(unsigned device, uint64_t bytes, std::string label, SiteId site, std::optional<Window> window = {});
     Region release(const void* base, SiteId site);  // as it was before; empty unless `base` is a live allocation's
     Region find(const void* address) const;
     std::shared_ptr<const RegionTable> snapshot();

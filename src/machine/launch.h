@@ -2,9 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,7 @@
 #include "machine/global_memory.h"
 #include "machine/machine.h"
 #include "machine/observer.h"
+#include "machine/rank_core.h"
 
 namespace ascrig::machine {
 
@@ -41,7 +44,21 @@ struct Launch {
     std::vector<Occurrence> found;
     std::map<CoreName, std::string> output;
 
-    bool can_start_core() const { return started_cores < total_cores && resident.size() < most_resident; }
+    // One for each domain that its device had joined when it was submitted.
+    std::vector<std::shared_ptr<Peers>> peers;
+    uint32_t started_servers = 0;
+    uint32_t resident_servers = 0;
+    std::once_flag attached;
+    std::unique_ptr<LaunchAttachment> attachment;
+    // While it stands still.
+    std::string waits;
+    std::chrono::steady_clock::time_point next_review;
+    bool shares_standstill = false;
+    bool has_hung = false;
+
+    bool can_start_core() const {
+        return started_cores < total_cores && resident.size() - resident_servers < most_resident;
+    }
 };
 
 }  // namespace ascrig::machine

@@ -74,6 +74,15 @@ void* Machine::allocate(unsigned device, uint64_t bytes, std::string label) {
     return region.allocation ? region.allocation->base : nullptr;
 }
 
+void* Machine::map_window(unsigned device, uint64_t bytes, std::string label, Window window) {
+    const Region region = state_->global_memory().allocate(device, bytes, std::move(label), 0, std::move(window));
+    return region.allocation ? region.allocation->base : nullptr;
+}
+
+void Machine::attach(unsigned device, std::shared_ptr<Peers> peers) { state_->attach(device, std::move(peers)); }
+
+void Machine::detach(const Peers& peers) { state_->detach(peers); }
+
 bool Machine::release(void* base) {
     const SiteId site = host_site();
     const Region region = state_->global_memory().release(base, site);

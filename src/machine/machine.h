@@ -1,6 +1,7 @@
 // The host's view of the emulated devices: memory, streams and launches. Every method may be called from any thread.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -18,6 +19,8 @@
 namespace ascrig::machine {
 
 class Observer;
+class Peers;
+struct Window;
 struct Stream;
 struct Event;
 
@@ -42,6 +45,7 @@ struct LaunchRequest {
     uint64_t tiling_key = 0;
     // Describes a kernel that does not call enter_kernel.
     KernelInfo fallback{"kernel", KernelKind::vector, 0, true};
+    std::array<void*, 2> hccl_contexts{};  // what GetHcclContext gives
 };
 
 struct AllocationInfo {
@@ -80,6 +84,11 @@ public:
     // Tells the observers that the host has filled a range of GM through its own pointer.
     void note_host_write(void* destination, uint64_t bytes);
 
+    // A device's part in a communication domain. Launches that are submitted in between may wait for its ranks.
+    void attach(unsigned device, std::shared_ptr<Peers> peers);
+    void detach(const Peers& peers);
+    void* map_window(unsigned device, uint64_t bytes, std::string label, Window window);  // as allocate
+
     // A stream or an event lives while the caller or queued work holds it.
     std::shared_ptr<Stream> create_stream(unsigned device);
     std::shared_ptr<Event> create_event();
@@ -90,7 +99,8 @@ public:
     void record(Stream& stream, Event& event);
     void wait(Stream& stream, Event& event);  // for the latest record so far, if any
 
-    // StreamStatus::busy if `limit` passes first; a limit of zero only asks.
+    // StreamStatus::busy if `limit` passes first; a limit of zero only asks. Any other is ignored while a
+    // communication domain exists: one host is no measure of eight devices' time, and their hangs are found anyway.
     using Limit = std::optional<std::chrono::milliseconds>;
     StreamStatus synchronize(Stream& stream, Limit limit = {});
     StreamStatus synchronize(Event& event, Limit limit = {});

@@ -25,6 +25,7 @@ struct LaunchInfo {
     uint32_t blocks;
     SiteId site;
     bool faulted = false;  // a core has stopped; valid once the launch has ended
+    int16_t rank = CoreName::kNoRank;
 };
 
 // What an observer may ask of the core that it watches.
@@ -69,6 +70,10 @@ public:
     virtual std::any sent(const Instruction& /*instruction*/, const Parcel& /*parcel*/) { return {}; }
     virtual void delivered(const Parcel& /*parcel*/, const std::any& /*note*/) {}
 
+    // The same from the scalar pipe to that of another rank's core, if that is in this process.
+    virtual std::any told() { return {}; }
+    virtual void heard(const std::any& /*news*/) {}
+
     // Something was issued to a stalled pipe; `instruction` is null for a sync. When its turn comes, `resumed`
     // precedes its event.
     virtual void deferred(Pipe /*pipe*/, const Instruction* /*instruction*/) {}
@@ -104,6 +109,8 @@ public:
     virtual void host_accessed(const HostAccess& /*access*/, std::vector<Occurrence>& /*found*/) {}
     // The host has waited for every task so far: all that comes later follows all of them.
     virtual void settled(std::vector<Occurrence>& /*found*/) {}
+    // For the report of a hang: ", last written by ...", or nothing.
+    virtual std::string describe_last_write(const Allocation& /*allocation*/, const void* /*address*/) { return {}; }
 };
 
 }  // namespace ascrig::machine

@@ -53,6 +53,8 @@ RunningCore::RunningCore(Scheduler& scheduler) : scheduler_(scheduler), memories
 void RunningCore::start(Launch& launch, uint32_t index) {
     launch_ = &launch;
     declared_ = index != 0;
+    has_peers_ = !launch.peers.empty();
+    hccl_contexts_ = launch.request.hccl_contexts;
     take_identity(index);
     fiber_.prepare(run_kernel, this);
 }
@@ -71,7 +73,7 @@ void RunningCore::take_identity(uint32_t index) {
 }
 
 CoreName RunningCore::name() const {
-    return {identity_.kind, identity_.block * identity_.sub_blocks + identity_.sub_block};
+    return {identity_.kind, identity_.block * identity_.sub_blocks + identity_.sub_block, launch_->info.rank};
 }
 
 void RunningCore::declare(const KernelInfo* kernel) {
@@ -108,7 +110,7 @@ void RunningCore::run_kernel(void* core) {
     if (self.declared_) self.declare(nullptr);
 
     const BoundKernel& kernel = self.launch_->request.kernel;
-    kernel.run(kernel.closure);
+    self.serve_ ? self.serve_() : kernel.run(kernel.closure);
 
     current_core();
     self.finish_all();
@@ -149,6 +151,7 @@ void RunningCore::retire() {
     is_draining_ = false;
     reference_.reset();
     late_regions_.clear();
+    serve_ = nullptr;
 }
 
 void RunningCore::hand_over_results() {

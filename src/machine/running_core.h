@@ -1,6 +1,6 @@
 // A core: a fiber that runs the kernel's scalar program, its memories, and the pipes that the program feeds.
 // Its methods are in running_core.cpp (its life), core_execution.cpp, core_bounds.cpp, core_pipes.cpp,
-// core_functions.cpp and core_parcels.cpp.
+// core_functions.cpp, core_parcels.cpp and core_ranks.cpp.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@
 #include "machine/launch.h"
 #include "machine/lazy_values.h"
 #include "machine/local_memories.h"
-#include "machine/observer.h"
+#include "machine/rank_core.h"
 #include "machine/register_unit.h"
 #include "machine/sites.h"
 #include "machine/spin_detector.h"
@@ -30,7 +30,7 @@ namespace ascrig::machine {
 
 class Scheduler;
 
-class RunningCore final : public ObservedCore {
+class RunningCore final : public RankCore {
 public:
     // Why the fiber last gave its thread back, or that it has it.
     enum class State : uint8_t { running, parked, polling, finished, stopped };
@@ -39,14 +39,19 @@ public:
 
     // For the scheduler.
     void start(Launch& launch, uint32_t index);
+    void start_as_server(Launch& launch, uint32_t number, std::function<void()> serve);
     State resume();
     void retire();  // tells the observers; the core may then start again
     void hand_over_results();
     bool can_go_on() const;  // a parked core: whether a round that it waits for is complete
     Draft explain_wait() const;
+    Draft::Place describe_wait() const;  // in a few words
+    bool is_idle_server() const { return is_parked && identity_.kind == CoreKind::server; }
     Launch& owner() const { return *launch_; }
     bool take_idleness() { return spin_.take_idleness(); }
-    bool is_parked = false;  // under the scheduler's lock
+    // Under the scheduler's lock.
+    bool is_parked = false;
+    bool polls_idly = false;
 
     // For the kernel's entry points and signal handlers. Null unless this thread is inside a kernel.
     static RunningCore* on_this_thread();
@@ -88,6 +93,17 @@ public:
     CoreName name() const override;
     const Allocation* allocation_of(const TensorRef& tensor) override;
     DraftList& drafts() override { return drafts_; }
+    void*& hccl_context(unsigned index) override { return hccl_contexts_[index]; }
+    Peers* peers_of(const void* context) override;
+    LaunchAttachment& launch_attachment(std::unique_ptr<LaunchAttachment> (*make)()) override;
+    void start_server(std::function<void()> serve) override;
+    void show(Instruction& instruction) override;
+    void with_access(const TensorRef& tensor, const std::function<void()>& move) override;
+    bool try_receive(const Channel& channel) override;
+    void pause(std::string waits_for) override;
+    void note_progress() override { spin_.note_progress(); }
+    News tell() override;
+    void hear(const News& news) override;
 
 private:
     struct SignalStep {
@@ -160,6 +176,8 @@ private:
     }
     void yield(const void* polled_address, SiteId at);
     void after_small_read(const Instruction& instruction, const Operand& operand, std::byte* received);
+    const Window* window_of(const TensorRef& tensor);
+    void execute_on_window(const Instruction& instruction, const Operand& operand);
     void send_parcel(const Instruction& instruction);
     void collect_parcels();
     void await_queued_uses(const Operand& operand);
@@ -230,6 +248,11 @@ private:
     const void* polled_address_ = nullptr;
     SiteId polling_site_ = 0;
     std::optional<Reference> reference_;
+
+    bool has_peers_ = false;
+    std::array<void*, kDomainsPerKernel> hccl_contexts_{};
+    std::function<void()> serve_;  // what a server runs in place of the kernel
+    std::string paused_for_;
 };
 
 }  // namespace ascrig::machine

@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "machine/host_threads.h"
+
 namespace ascrig::machine {
 namespace {
 
@@ -65,6 +67,7 @@ void Scheduler::print(std::string_view text) const {
 
 void Scheduler::work(Worker& worker) {
     const SignalStack signal_stack;
+    mark_as_own_thread();
     Lock lock(mutex_);
     while (!stopping_) {
         if (!host_tasks_.empty()) {
@@ -82,9 +85,10 @@ void Scheduler::work(Worker& worker) {
             run_core(lock, worker, *core);
             --working_;
         } else if (!pollers_.empty()) {
-            const Poller poller = pollers_.front();
+            RunningCore& poller = *pollers_.front();
             pollers_.pop_front();
-            run_core(lock, worker, *poller.core);
+            poller.polls_idly = false;
+            run_core(lock, worker, poller);
             if (!pollers_.empty() && Clock::now() - last_progress_ > kEagerPolling) {
                 work_arrived_.wait_for(lock, kPollingPause);
             }
@@ -104,12 +108,15 @@ RunningCore* Scheduler::next_core(Worker& worker) {
     return launch != launches_.end() ? start_core(worker, **launch) : nullptr;
 }
 
+std::unique_ptr<RunningCore> Scheduler::take_spare_core() {
+    if (spare_cores_.empty()) return std::make_unique<RunningCore>(*this);
+    std::unique_ptr<RunningCore> core = std::move(spare_cores_.back());
+    spare_cores_.pop_back();
+    return core;
+}
+
 RunningCore* Scheduler::start_core(Worker& worker, Launch& launch) {
-    if (!worker.spare && !spare_cores_.empty()) {
-        worker.spare = std::move(spare_cores_.back());
-        spare_cores_.pop_back();
-    }
-    RunningCore* core = worker.spare ? worker.spare.release() : new RunningCore(*this);
+    RunningCore* core = worker.spare ? worker.spare.release() : take_spare_core().release();
     core->start(launch, launch.started_cores++);
     launch.resident.push_back(core);
     return core;
@@ -129,13 +136,14 @@ void Scheduler::run_core(Lock& lock, Worker& worker, RunningCore& core) {
     if (!idle && (state == RunningCore::State::polling || !pollers_.empty())) last_progress_ = Clock::now();
     // What this core wrote may be what a poller waits for, which is not idle until it has looked again.
     if (!idle) {
-        for (Poller& poller : pollers_) poller.idle = false;
+        for (RunningCore* poller : pollers_) poller->polls_idly = false;
     }
     if (ended) {
         launch.info.faulted |= state == RunningCore::State::stopped;
         retire(worker, core);
     } else if (state == RunningCore::State::polling) {
-        pollers_.push_back({&core, idle});
+        core.polls_idly = idle;
+        pollers_.push_back(&core);
     } else if (core.can_go_on()) {
         woken_.push_back(&core);
     } else {
@@ -146,7 +154,8 @@ void Scheduler::run_core(Lock& lock, Worker& worker, RunningCore& core) {
 
 void Scheduler::retire(Worker& worker, RunningCore& core) {
     core.hand_over_results();
-    core.is_parked = false;
+    core.is_parked = core.polls_idly = false;
+    if (core.name().kind == CoreKind::server) --core.owner().resident_servers;
     std::erase(core.owner().resident, &core);
     if (worker.spare) spare_cores_.push_back(std::move(worker.spare));
     worker.spare.reset(&core);
@@ -155,26 +164,28 @@ void Scheduler::retire(Worker& worker, RunningCore& core) {
 // A fault stops only its own core, so that what the others find does not depend on the schedule.
 void Scheduler::review(Lock& lock, Worker& worker, Launch& launch) {
     if (launch.can_start_core()) return;
-    const auto polls_idly = [&](const RunningCore* core) {
-        return std::ranges::any_of(pollers_, [&](const Poller& poller) { return poller.core == core && poller.idle; });
-    };
     const bool all_parked = std::ranges::all_of(launch.resident, &RunningCore::is_parked);
     const bool may_end = all_parked || polling_is_hopeless();
-    const auto waits = [&](const RunningCore* core) { return core->is_parked || polls_idly(core); };
+    const auto waits = [](const RunningCore* core) { return core->is_parked || core->polls_idly; };
     if (!std::ranges::all_of(launch.resident, waits)) return;
     if (launch.channels.offer_second_choices() && wake_parked_cores(launch)) return;
-    if (!may_end) return;
+    const bool waits_for_peers = !all_parked && !launch.peers.empty();
+    if (waits_for_peers ? !gives_up_on_peers(launch) : !may_end) return;
+    launch.info.faulted |= waits_for_peers;
     std::erase(launches_, &launch);
-    std::erase_if(pollers_, [&](const Poller& poller) { return &poller.core->owner() == &launch; });
+    std::erase_if(pollers_, [&](const RunningCore* poller) { return &poller->owner() == &launch; });
     if (!launch.resident.empty()) abandon_cores(lock, worker, launch);
     end_launch(lock, launch);
 }
 
-bool Scheduler::polling_is_hopeless() {
-    if (pollers_.empty()) return false;
+Scheduler::Clock::duration Scheduler::idle_time() {
     // Until the host waits, it may yet write what the cores are looking for.
     if (waiting_hosts_ == 0 || working_ != 0) last_progress_ = std::max(last_progress_, Clock::now() - kEagerPolling);
-    return Clock::now() - last_progress_ > kLongestIdlePolling &&
+    return Clock::now() - last_progress_;
+}
+
+bool Scheduler::polling_is_hopeless() {
+    return !pollers_.empty() && idle_time() > kLongestIdlePolling &&
            std::ranges::none_of(workers_, [](const Worker& worker) { return worker.runs_core.load(); });
 }
 
@@ -182,6 +193,7 @@ void Scheduler::abandon_cores(Lock& lock, Worker& worker, Launch& launch) {
     // Cores that wait for one that has stopped are no fault of their own.
     if (!launch.info.faulted) {
         for (const RunningCore* core : launch.resident) {
+            if (core->is_idle_server() && launch.resident.size() > launch.resident_servers) continue;
             launch.found.push_back({core->explain_wait(), {core->name()}, 1, true});
         }
     }
@@ -201,9 +213,12 @@ void Scheduler::end_launch(Lock& lock, Launch& launch) {
         findings_.notify(launch.found[index], launch.info.kernel.name);
     }
     for (const auto& [core, text] : launch.output) print(text);
-    findings_.record_launch({launch.info.kernel.name, launch.stream->device, launch.info.blocks});
+    const auto [ending, text] = describe_ending(launch);
+    const uint32_t rank = launch.peers.empty() ? launch.stream->device : launch.info.rank;
+    findings_.record_launch({launch.info.kernel.name, rank, launch.info.blocks});
     findings_.add(std::move(launch.found), launch.info.kernel.name);
     lock.lock();
+    for (const auto& peers : launch.peers) peers->launch_ended(ending, text);
     launch.stream->faulted |= launch.info.faulted;
     has_faulted_ |= launch.info.faulted;
     complete_task(*launch.stream);

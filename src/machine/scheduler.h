@@ -1,5 +1,6 @@
 // Runs the tasks of all streams on a pool of threads. A core keeps its thread until it ends or has to wait.
-// Its methods are in scheduler.cpp (cores) and scheduler_streams.cpp (tasks, and the host's waits).
+// Its methods are in scheduler.cpp (cores), scheduler_streams.cpp (tasks, and the host's waits) and
+// scheduler_ranks.cpp.
 #pragma once
 
 #include <atomic>
@@ -43,12 +44,16 @@ public:
     StreamStatus synchronize_device(std::optional<unsigned> device, Machine::Limit limit);
     std::optional<std::chrono::steady_clock::time_point> reached_at(const Event& event);
 
+    void attach(unsigned device, std::shared_ptr<Peers> peers);
+    void detach(const Peers& peers);
+
     // For signal handlers, which must not wait for the lock.
     unsigned signal_running_cores(int signal);
     void flush_unfinished_launch(RunningCore& interrupted);
 
     // For cores.
     void declare(Launch& launch, const KernelInfo& kernel);
+    void start_server(Launch& launch, std::function<void()> serve);
     void send_parcel(Launch& launch, CoreName receiver, Parcel parcel);
     std::vector<Parcel> take_parcels(Launch& launch, CoreName receiver);
     void add_to_launch(Launch& launch, Occurrence occurrence);
@@ -67,21 +72,23 @@ private:
         std::atomic<bool> runs_core{false};
         std::unique_ptr<RunningCore> spare;  // the last that it ran, still in its cache
     };
-    struct Poller {
-        RunningCore* core;
-        bool idle;
-    };
 
     void work(Worker& worker);
     RunningCore* next_core(Worker& worker);
+    std::unique_ptr<RunningCore> take_spare_core();
     RunningCore* start_core(Worker& worker, Launch& launch);
     void run_core(Lock& lock, Worker& worker, RunningCore& core);
     void retire(Worker& worker, RunningCore& core);
     void review(Lock& lock, Worker& worker, Launch& launch);
     bool wake_parked_cores(Launch& launch);
+    Clock::duration idle_time();
     bool polling_is_hopeless();
     void abandon_cores(Lock& lock, Worker& worker, Launch& launch);
     void end_launch(Lock& lock, Launch& launch);
+
+    void give_peers(Launch& launch);
+    bool gives_up_on_peers(Launch& launch);
+    static std::pair<Ending, std::string> describe_ending(const Launch& launch);
 
     void enqueue(Stream& stream, Task task);
     void advance_streams();
@@ -111,9 +118,10 @@ private:
     unsigned waiting_hosts_ = 0;
     bool has_faulted_ = false;
 
+    std::map<unsigned, std::vector<std::shared_ptr<Peers>>> peers_;  // by device
     std::vector<Launch*> launches_;
     std::deque<RunningCore*> woken_;
-    std::deque<Poller> pollers_;
+    std::deque<RunningCore*> pollers_;
     unsigned working_ = 0;  // threads that run something other than an idle poller
     Clock::time_point last_progress_;
     std::vector<std::unique_ptr<RunningCore>> spare_cores_;

@@ -19,6 +19,7 @@ void Scheduler::submit(Stream& stream, Task task) {
     if (auto* launch = std::get_if<std::unique_ptr<Launch>>(&task)) {
         (*launch)->info.order = order;
         (*launch)->stream = &stream;
+        give_peers(**launch);
     } else {
         std::get<HostTask>(task).order = order;
     }
@@ -65,6 +66,7 @@ bool Scheduler::advance(Stream& stream) {
         } else if (!stream.faulted) {
             if (auto* launch = std::get_if<std::unique_ptr<Launch>>(&task)) {
                 launches_.push_back(launch->get());
+                for (const auto& peers : (*launch)->peers) peers->launch_started();
             } else {
                 host_tasks_.push_back(&stream);
             }
@@ -97,7 +99,8 @@ void Scheduler::complete_task(Stream& stream) {
 
 template <class Condition>
 bool Scheduler::host_wait(Lock& lock, Machine::Limit limit, const Condition& condition) {
-    if (limit) return task_completed_.wait_for(lock, *limit, condition);
+    const bool communicates = std::ranges::any_of(peers_, [](const auto& entry) { return !entry.second.empty(); });
+    if (limit && (limit->count() == 0 || !communicates)) return task_completed_.wait_for(lock, *limit, condition);
     ++waiting_hosts_;
     task_completed_.wait(lock, condition);
     --waiting_hosts_;

@@ -40,7 +40,7 @@ using Units = std::bitset<512>;
 
 // Between the cores of a launch. A round is complete when each sender has posted once more.
 struct Channel {
-    enum class Kind : uint8_t { hardware_flag, barrier, mailbox };
+    enum class Kind : uint8_t { hardware_flag, barrier, mailbox, collective };
 
     uint64_t key;  // tells the channels of a launch apart
     const char* api_name;

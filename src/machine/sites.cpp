@@ -105,4 +105,11 @@ SiteId SiteCache::intern(const Frame* first, const std::byte* stack_top) {
     return intern_site(std::move(addresses));
 }
 
+std::string describe_site(SiteId site) {
+    const std::vector<report::SourceLine> lines = source_lines(site);
+    if (lines.empty()) return "";
+    const std::string& path = lines.front().file;
+    return " at " + path.substr(path.rfind('/') + 1) + ":" + std::to_string(lines.front().line);
+}
+
 }  // namespace ascrig::machine

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "ascrig/instruction.h"
@@ -37,6 +38,9 @@ private:
 
 // The user's lines of a site, innermost first: frames of ascrig and of system headers are left out.
 std::vector<report::SourceLine> source_lines(SiteId site);
+
+// " at add.asc:41", or nothing if the line is not known.
+std::string describe_site(SiteId site);
 
 // Finds a kernel's call site in a few nanoseconds, by frame pointers and a cache of the chains that it has seen.
 class SiteCache {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
 #include "report/report.h"
 #include "report/source_text.h"
@@ -55,9 +56,20 @@ std::string place_of(const SourceLine& line) {
 std::string headline(TextStyle style, const Finding& finding) {
     constexpr std::string_view kProgram = "ascrig: ";
     const std::string label = fmt::format("{}:", name_of(finding.severity));
-    const std::string message = fmt::format("{} [{}]", printable(finding.message), describe(finding.rule).name);
-    return fmt::format("{}{} {}\n", kProgram, paint(style, colour_of(finding.severity), label),
-                       paint(style, kBold, wrap(style, message, kProgram.size() + label.size() + 1, kProgram.size())));
+    // A message about several ranks has a line for each. Any other may quote the user's text, which stays on one line.
+    const bool lists_ranks =
+        finding.rule == Rule::deadlock || finding.rule == Rule::rank_mismatch || finding.rule == Rule::rank_lost;
+    std::istringstream lines(lists_ranks ? finding.message : printable(finding.message));
+    std::string line;
+    std::getline(lines, line);
+    const std::string message = fmt::format("{} [{}]", printable(line), describe(finding.rule).name);
+    std::string text =
+        fmt::format("{}{} {}\n", kProgram, paint(style, colour_of(finding.severity), label),
+                    paint(style, kBold, wrap(style, message, kProgram.size() + label.size() + 1, kProgram.size())));
+    constexpr size_t kIndent = 4;
+    while (std::getline(lines, line))
+        text += std::string(kIndent, ' ') + wrap(style, printable(line), kIndent, 2 * kIndent) + "\n";
+    return text;
 }
 
 std::string location_text(TextStyle style, const Location& location) {

@@ -19,6 +19,7 @@
 #include <thread>
 
 #include "ascrig/api/core_access.h"
+#include "machine/host_threads.h"
 #include "machine/sites.h"
 #include "runtime/ending.h"
 
@@ -213,6 +214,7 @@ void watch(Clock::time_point start, double seconds) {
     sigfillset(&others_signals);
     for (const FatalSignal& fatal : kFatalSignals) sigdelset(&others_signals, fatal.number);
     pthread_sigmask(SIG_SETMASK, &others_signals, nullptr);
+    machine::mark_as_own_thread();
 
     for (double limit = seconds; !await_crash(start, limit);) {
         const double extended = untimed_jobs > 0 ? limit + kUntimedPollSeconds : seconds + untimed_seconds;

@@ -32,7 +32,7 @@ Number parse_number(const char* option, const std::string& text, Number most) {
 
 std::string parse_chip(const std::string& name) {
     if (chip::find_chip(name) != nullptr) return name;
-    std::string known = "910b, 950";
+    std::string known = "910b, 910_93, 950";
     for (const chip::Chip& chip : chip::all_chips()) known.append(", ").append(chip.soc_name);
     throw CLI::ValidationError("--chip", fmt::format("\"{}\" is not a chip that ascrig models: use {}", name, known));
 }
@@ -103,7 +103,7 @@ void add_options(CLI::App& command, Options& options) {
         };
         command.add_option(name, CLI::callback_t(take_last), help)->type_name(value)->take_last();
     };
-    add("--chip", "NAME", "910b, 950 or a SoC name; by default what the program was compiled for, or else 910b",
+    add("--chip", "NAME", "910b, 910_93, 950 or a SoC name; by default what the program was compiled for, or else 910b",
         [&](const std::string& text) { options.chip = parse_chip(text); });
     command.add_flag_callback(
         "--no-check", [&] { options.check = false; }, "Look for no faults; those that stop a kernel still do");
@@ -132,6 +132,18 @@ void add_options(CLI::App& command, Options& options) {
     });
     add("--threads", "N", "Host threads that run the cores; by default one for each processor",
         [&](const std::string& text) { options.threads = parse_number("--threads", text, kMostThreads); });
+    add("--transport", "shm|mpi", "How ranks that join by root info reach one another; by default mpi under mpirun",
+        [&](const std::string& text) {
+            if (text != "shm" && text != "mpi")
+                throw CLI::ValidationError("--transport", fmt::format("\"{}\" is neither shm nor mpi", text));
+            options.transport = text;
+        });
+    add("--ranks-per-server", "N", "How many ranks in a row count as one server; by default 8",
+        [&](const std::string& text) {
+            options.ranks_per_server = parse_number("--ranks-per-server", text, kMostThreads);
+            if (options.ranks_per_server == 0)
+                throw CLI::ValidationError("--ranks-per-server", "a server has at least one rank");
+        });
 }
 
 std::string to_environment(const Options& options) {
@@ -146,6 +158,9 @@ std::string to_environment(const Options& options) {
     for (const std::string& path : options.suppression_paths) text += " --suppressions=" + quote(path);
     if (options.stop_on_error) text += " --stop-on-error";
     if (options.max_printed != kDefaultMaxPrinted) text += fmt::format(" --max-printed={}", options.max_printed);
+    if (!options.transport.empty()) text += " --transport=" + options.transport;
+    if (options.ranks_per_server != kDefaultRanksPerServer)
+        text += fmt::format(" --ranks-per-server={}", options.ranks_per_server);
     return text.erase(0, 1);
 }
 

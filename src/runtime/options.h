@@ -20,6 +20,7 @@ inline constexpr const char* kOptionsVariable = "ASCRIG_OPTIONS";
 inline constexpr std::string_view kProcessPlaceholder = "{pid}";
 
 inline constexpr unsigned kDefaultMaxPrinted = 20;
+inline constexpr unsigned kDefaultRanksPerServer = 8;
 
 struct Options {
     std::string chip;  // empty: the architecture that the program was compiled for, or else 910b
@@ -32,6 +33,8 @@ struct Options {
     std::vector<std::string> suppression_paths{};  // absolute: a program may start others from another folder
     bool stop_on_error = false;
     unsigned max_printed = kDefaultMaxPrinted;  // findings of each severity; 0: all
+    std::string transport{};                    // "shm" or "mpi"; empty: the latter under mpirun
+    unsigned ranks_per_server = kDefaultRanksPerServer;
 
     // For a process that leaves the writing of them to another.
     void clear_report_paths() {

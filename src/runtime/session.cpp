@@ -79,6 +79,8 @@ public:
         declared_ = architecture;
     }
 
+    const Options& options() const { return options_; }
+
     const chip::Chip& chip() {
         const std::lock_guard lock(mutex_);
         if (chip_ == nullptr) chip_ = chip::find_chip(options_.chip);
@@ -152,6 +154,8 @@ Session& session() {
 }  // namespace
 
 const chip::Chip& session_chip() { return session().chip(); }
+
+const Options& session_options() { return session().options(); }
 
 machine::Machine& session_machine() { return session().machine(); }
 

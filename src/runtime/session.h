@@ -6,12 +6,16 @@
 
 #include "chip/chip.h"
 #include "machine/machine.h"
+#include "runtime/options.h"
 #include "support/error.h"
 
 namespace ascrig::runtime {
 
 // What --chip names, or else the default of the architecture that the program was compiled for.
 const chip::Chip& session_chip();
+
+// From ASCRIG_OPTIONS, as it was when the session began.
+const Options& session_options();
 
 // Made on first use, from ASCRIG_OPTIONS, and never destroyed.
 machine::Machine& session_machine();

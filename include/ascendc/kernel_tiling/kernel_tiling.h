@@ -13,6 +13,16 @@ struct TCubeTiling {
 #undef ASCRIG_CUBE_TILING_FIELD
 };
 
+/// Only Mc2CcTilingConfig::GetTiling fills these two.
+struct Mc2InitTiling {
+    uint8_t reserved[64] = {};
+};
+struct Mc2CcTiling {
+    uint8_t reserved[280] = {};
+};
+
 }  // namespace AscendC::tiling
 
+using AscendC::tiling::Mc2CcTiling;
+using AscendC::tiling::Mc2InitTiling;
 using AscendC::tiling::TCubeTiling;

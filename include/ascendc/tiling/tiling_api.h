@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "graph/tensor.h"
+#include "tiling/hccl/hccl_tiling.h"
 #include "tiling/library/maths.h"
 #include "tiling/matmul/tilers.h"
 #include "tiling/platform/platform_ascendc.h"
