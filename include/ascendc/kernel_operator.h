@@ -3,6 +3,7 @@
 
 #include "adv_api/broadcast.h"
 #include "adv_api/hccl/hccl.h"
+#include "adv_api/layers.h"
 #include "adv_api/maths.h"
 #include "basic_api/conversion.h"
 #include "basic_api/core_info.h"

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "kernel_tiling/layer_tilings.h"
+
 namespace AscendC::tiling {
 
 /// How a matrix product is cut up: into one block for each core (singleCoreM, singleCoreN, singleCoreK), and that into

@@ -6,6 +6,7 @@
 
 #include "graph/tensor.h"
 #include "tiling/hccl/hccl_tiling.h"
+#include "tiling/library/layers.h"
 #include "tiling/library/maths.h"
 #include "tiling/matmul/tilers.h"
 #include "tiling/platform/platform_ascendc.h"

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "api/copy/lowering.h"
+#include "api/layers/scratch.h"
 #include "api/shuffle/operands.h"
 #include "ascrig/launch.h"
 
@@ -59,14 +60,6 @@ void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape des
     expect_disjoint(core, instruction, instruction.operands[0], instruction.operands[1]);
 }
 
-// The documents give the 910B's steps but no sizes, so this is the least that those steps can work in: the one repeat
-// that Brcb writes on the way from a column to rows. Rows of one block are what Brcb writes, and need none.
-uint64_t least_scratch_bytes(Core& core, Shape destination, Shape source, uint64_t element) {
-    const bool spreads_column =
-        source.size() == 2 && source[0] > 1 && source[1] != destination[1] && destination[1] * element != kBlockBytes;
-    return spreads_column && !core.architecture().has_register_api ? kRepeatBytes : 0;
-}
-
 void add_scratch(Core& core, Instruction& instruction, const TensorRef& scratch, uint64_t bytes) {
     require_memory(core, kName, "sharedTmpBuffer", scratch, Memory::ub);
     if (scratch.bytes < static_cast<int64_t>(bytes)) {
@@ -104,7 +97,8 @@ void broadcast_axis(const CopyEnds& ends, uint32_t rank, uint32_t axis, const ui
                               core.architecture().family, text_of(source)),
                   "pad the rows, as DataCopyPad does");
     }
-    const uint64_t scratch_bytes = least_scratch_bytes(core, destination, source, element_bytes(ends));
+    const uint64_t scratch_bytes =
+        layers::layer_scratch::broadcast(core.architecture(), destination, source, element_bytes(ends)).least;
     if (scratch != nullptr && scratch_bytes != 0) add_scratch(core, instruction, *scratch, scratch_bytes);
     core.issue(instruction);
 }

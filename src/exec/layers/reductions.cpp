@@ -1,0 +1,90 @@
+#include "exec/layers/reductions.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "exec/conversion/dense.h"
+#include "isa/type_set.h"
+
+namespace ascrig::exec::layers {
+namespace {
+
+using enum AxisReductionDetails::Place;
+using Fold = AxisReductionDetails::Fold;
+
+float fold_row(const AxisReductionDetails& details, std::span<const float> row) {
+    switch (details.fold) {
+        case Fold::sum:
+        case Fold::mean: return tree_sum(row, details.sum_type);
+        case Fold::product: return std::accumulate(row.begin(), row.end(), 1.0F, std::multiplies());
+        case Fold::max: return greatest(row);
+        case Fold::min: return std::accumulate(row.begin(), row.end(), row.front(), lesser_of);
+    }
+    return 0;
+}
+
+void fold_columns(Fold fold, const Floats& matrix) {
+    switch (fold) {
+        case Fold::sum:
+        case Fold::mean: return fold_rows(matrix, std::plus());
+        case Fold::product: return fold_rows(matrix, std::multiplies());
+        case Fold::max: return fold_rows(matrix, [](float one, float other) { return greater_of(one, other); });
+        case Fold::min: return fold_rows(matrix, [](float one, float other) { return lesser_of(one, other); });
+    }
+}
+
+void reduce_integers(const Instruction& instruction, const AxisReductionDetails& details) {
+    const Operand& source = instruction.operands[kSrc];
+    const Size size = size_of(source);
+    const unsigned bits = bits_of(source.type);
+    std::vector<uint64_t> results(details.joins_rows ? size.columns : size.rows);
+    for (uint64_t row = 0; row < size.rows; ++row) {
+        for (uint64_t column = 0; column < size.columns; ++column) {
+            const uint64_t value = load_bits(row_of(source, row), column * bits, bits);
+            uint64_t& result = results[details.joins_rows ? column : row];
+            if (details.fold == Fold::sum) {
+                result += value;
+            } else if ((details.joins_rows ? row : column) == 0 ||
+                       (rank_of(value, source.type) > rank_of(result, source.type)) == (details.fold == Fold::max)) {
+                result = value;
+            }
+        }
+    }
+    for (uint64_t index = 0; index < results.size(); ++index) {
+        store_bits(instruction.operands[kDst].footprint.base, index * bits, bits, results[index]);
+    }
+}
+
+}  // namespace
+
+void reduce_axis(const Instruction& instruction) {
+    const auto& details = instruction.details<AxisReductionDetails>();
+    if (isa::kIntegers.contains(instruction.operands[kSrc].type) && !is_on_shadow(instruction)) {
+        return reduce_integers(instruction, details);
+    }
+    const Floats x = load(instruction, kSrc);
+    const Floats results({1, details.joins_rows ? x.columns() : x.rows()});
+    if (details.joins_rows) {
+        fold_columns(details.fold, x);
+        std::ranges::copy(x.row(0), &results[0]);
+    } else {
+        for (uint64_t row = 0; row < x.rows(); ++row) results[row] = fold_row(details, x.row(row));
+    }
+    if (details.fold == Fold::mean) {
+        for (float& sum : results.all()) sum /= static_cast<float>(details.joins_rows ? x.rows() : x.columns());
+    }
+    store(instruction, kDst, results);
+}
+
+void sum_xors(const Instruction& instruction) {
+    const auto elements = [&](unsigned place) {
+        return reinterpret_cast<int16_t*>(instruction.operands[place].footprint.base);
+    };
+    const int64_t sum = std::inner_product(elements(1), elements(1) + size_of(instruction.operands[1]).columns,
+                                           elements(2), int64_t{0}, std::plus(), std::bit_xor());
+    *elements(0) = static_cast<int16_t>(std::clamp<int64_t>(sum, INT16_MIN, INT16_MAX));
+}
+
+}  // namespace ascrig::exec::layers

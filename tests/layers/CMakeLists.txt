@@ -1,0 +1,1 @@
+ascrig_test(layers)
