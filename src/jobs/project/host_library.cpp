@@ -7,6 +7,7 @@
 
 #include "driver/build_error.h"
 #include "driver/cache.h"
+#include "driver/dependencies.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -69,10 +70,28 @@ bool defines_any(const std::string& text, const std::set<std::string>& names) {
     });
 }
 
+// The `src` beside an include folder, or beside its parent: a library's checkout, such as opbase's.
+Paths library_sources(const Words& flags) {
+    std::set<fs::path> folders;
+    for (const std::string& include : driver::values_of(flags, "-I")) {
+        for (const char* place : {"../src", "../../src"}) {
+            std::error_code absent;
+            if (fs::path folder = fs::canonical(fs::path(include) / place, absent); !absent) folders.insert(folder);
+        }
+    }
+    Paths files;
+    for (const fs::path& folder : folders)
+        std::ranges::copy(files_under(folder, {".cpp", ".cc"}), std::back_inserter(files));
+    return files;
+}
+
 class HostBuilder {
 public:
     HostBuilder(const Layout& layout, const chip::Chip& chip, const driver::BuildRequest& wanted)
-        : layout_(layout), flags_(wanted.compile.flags), link_flags_(wanted.link_flags) {
+        : layout_(layout),
+          users_flags_(wanted.compile.flags),
+          flags_(wanted.compile.flags),
+          link_flags_(wanted.link_flags) {
         append(flags_, layout.include_flags(layout.host));
         bool has_tiling = false;
         for (const fs::path& file : files_under(layout.host, {".cpp", ".cc"})) {
@@ -128,10 +147,12 @@ private:
         });
     }
 
-    // Other chips' sources first, then the tree's shared ones, then those of the operators beside this one.
+    // Other chips' sources first, then the tree's shared ones, a library's, and those of the operators beside this one.
     Words sources_defining(const std::set<std::string>& names) const {
-        std::vector<Paths> rings{
-            {spares_.begin(), spares_.end()}, files_under(layout_.folder / "common", {".cpp"}), {}};
+        std::vector<Paths> rings{{spares_.begin(), spares_.end()},
+                                 files_under(layout_.folder / "common", {".cpp"}),
+                                 library_sources(users_flags_),
+                                 {}};
         for (const fs::path& ancestor : layout_.ancestors) {
             for (const char* shared : {"common", "utils"}) {
                 std::ranges::copy(files_under(ancestor / shared, {".cpp", ".cc"}), std::back_inserter(rings[1]));
@@ -139,7 +160,7 @@ private:
         }
         if (!layout_.ancestors.empty()) {
             for (const fs::path& sibling : std::set<fs::path>(fs::directory_iterator(layout_.ancestors[0]), {})) {
-                std::ranges::copy(files_under(sibling / "op_host", {".cpp"}), std::back_inserter(rings[2]));
+                std::ranges::copy(files_under(sibling / "op_host", {".cpp"}), std::back_inserter(rings[3]));
             }
         }
         Words found;
@@ -167,6 +188,7 @@ private:
     }
 
     const Layout& layout_;
+    Words users_flags_;
     Words flags_;
     Words link_flags_;
     Words sources_;
