@@ -59,12 +59,12 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #endif
 
 // The arguments of a line that is not shown are not evaluated.
-#define OpLogSub(moduleId, level, opName, ...)                                                                      \
-    do {                                                                                                            \
-        if ((level) == DLOG_ERROR || CheckLogLevel(moduleId, level) == 1) {                                         \
-            ::ascrig::host::log_for_operator(                                                                       \
-                level, {__FILE__, __LINE__, ::Ops::Base::GetSafeStr(::Ops::Base::GetOpInfo(opName))}, __VA_ARGS__); \
-        }                                                                                                           \
+#define OpLogSub(moduleId, level, opName, ...)                                                                         \
+    do {                                                                                                               \
+        if ((level) == DLOG_ERROR || CheckLogLevel(moduleId, level) == 1) {                                            \
+            ::ascrig::host::log_for_operator(                                                                          \
+                level, {__FILE__, __LINE__, ::Ops::Base::GetSafeStr(::Ops::Base::GetOpInfo(opName))}, "" __VA_ARGS__); \
+        }                                                                                                              \
     } while (false)
 #define OpLogErrSub OpLogSub
 

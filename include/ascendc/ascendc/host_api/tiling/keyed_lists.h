@@ -92,7 +92,18 @@ enum C_Format {
 #define ASCENDC_TPL_ARGS_SEL(...) \
     { __VA_ARGS__ }
 
-#define GET_TPL_TILING_KEY(...) ::ascrig::key::encode(kAscrigDeclared, kAscrigSelected, __VA_ARGS__)
+namespace ascrig::key {
+// Braces take the comma that a macro leaves after the last argument, and a call does not.
+struct Encoded {
+    template <class... Arguments>
+    Encoded(Lists declared, const Selections& selections, Arguments... arguments)
+        : key(encode(declared, selections, arguments...)) {}
+
+    uint64_t key;
+};
+}  // namespace ascrig::key
+
+#define GET_TPL_TILING_KEY(...) (::ascrig::key::Encoded{kAscrigDeclared, kAscrigSelected, __VA_ARGS__}.key)
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 
 inline constexpr uint64_t INVALID_TILING_KEY = ::ascrig::key::kInvalid;
