@@ -26,6 +26,7 @@ void print_environment() {
     const std::filesystem::path& toolkit = driver::installation().toolkit;
     set("ASCEND_HOME_PATH", toolkit);
     set("ASCEND_TOOLKIT_HOME", toolkit);
+    set("ASCEND_OPP_PATH", toolkit / "opp");
     put_first("PATH", toolkit / "bin");
     put_first("CMAKE_PREFIX_PATH", toolkit);
     put_first("LD_LIBRARY_PATH", toolkit / "lib64");

@@ -8,6 +8,7 @@
 #include "driver/dependencies.h"
 #include "driver/vendor_command.h"
 #include "jobs/project/kernel_build.h"
+#include "jobs/project/package.h"
 
 namespace ascrig::cli {
 namespace {
@@ -77,6 +78,7 @@ int run_command(const Words& command_line) {
     const Words arguments(command_line.begin() + 1, command_line.end());
     if (std::filesystem::path(command_line[0]).filename() == "bisheng") return compile(arguments);
     if (!arguments.empty() && arguments[0] == "cc") return compile({arguments.begin() + 1, arguments.end()});
+    if (arguments.size() == 2 && arguments[0] == jobs::kPackageCommand) return jobs::serve_package_step(arguments[1]);
     if (arguments == Words{project::kBuildKernelCommand}) return jobs::serve_kernel_order();
 
     Invocation invocation;

@@ -100,6 +100,14 @@ foreach(name compute_node_info continuous_vector extended_kernel_context infer_d
         tiling_context tiling_data tiling_parse_context)
     alias_headers(register/op_impl_registry.h exe_graph/runtime/${name}.h runtime/${name}.h)
 endforeach()
+foreach(name aicpu/aicpu_task bfloat16 fast_vector format_utils fp16_t framework_op make_op_executor object op_arg_def
+        op_cache op_config op_def op_dfx small_vector tensor_view_utils)
+    alias_headers(opdev/op_executor.h opdev/${name}.h)
+endforeach()
+foreach(name cast reshape slice transdata transpose)
+    alias_headers(aclnn_kernels/contiguous.h aclnn_kernels/${name}.h)
+endforeach()
+alias_headers(aclnn/aclnn_util.h aclnn_util.h aclnnop/aclnn_util.h)
 alias_headers(graph/types.h graph/error_codes.h graph/c_types.h external/graph/types.h)
 alias_headers(graph/operator_reg.h graph/operator.h)
 
@@ -119,7 +127,8 @@ foreach(program bin/ascrig bin/bisheng ccec_compiler/bin/bisheng)
     link_in_tree(${toolkit}/${program} ${PROJECT_BINARY_DIR}/bin/ascrig)
 endforeach()
 foreach(library ascrig acl_rt alog ascend_dump ascendalog ascendc_runtime ascendcl c_sec error_manager graph_base mmpa msprofiler
-        nnopbase npu_drv platform profapi register runtime runtime_camodel tiling_api unified_dlog)
+        nnopbase npu_drv platform profapi register runtime runtime_camodel tiling_api unified_dlog
+        acl_op_compiler exe_graph graph metadef opapi rt2_registry)
     link_in_tree(${toolkit}/lib64/lib${library}.so ${PROJECT_BINARY_DIR}/lib/libascrig.so)
 endforeach()
 # Tiling functions open libhccl.so by name, and the loader looks for that beside libascrig too.

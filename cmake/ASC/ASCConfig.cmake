@@ -20,3 +20,5 @@ link_directories("${ASCRIG_TOOLKIT}/lib64")
 function(ascendc_compile_definitions target)
     target_compile_definitions(${target} ${ARGN})
 endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/OperatorProject.cmake")

@@ -5,7 +5,9 @@
 #include <cstring>
 
 #include "project/graph_types.h"
+#include "project/platform.h"
 #include "project/refusal.h"
+#include "runtime/hccl/domains.h"
 #include "runtime/session.h"
 
 namespace ascrig::project {
@@ -75,6 +77,27 @@ void initialise_outputs(const Plan& plan, Queue& queue) {
     }
 }
 
+void find_contexts(const Plan& plan, machine::LaunchRequest& request) {
+    const Definition& definition = plan.op->definition;
+    const chip::Chip& chip = runtime::session_chip();
+    if (plan.server_type == ops::HcclServerType::CCU && compute_unit_of(chip) != "ascend950") {
+        throw Refusal(ACLNN_ERR_PARAM_INVALID, fmt::format("{} asks for the CCU as its HCCL server, which the {} lacks",
+                                                           definition.type, chip.soc_name));
+    }
+    for (size_t at = 0; at < definition.groups.size(); ++at) {
+        const std::string_view group = plan.call.attributes.GetStr(definition.slot_of(definition.groups[at]));
+        // An operator with two groups is told by an empty name that the second is not used.
+        if (group.empty() && at > 0) continue;
+        request.hccl_contexts.at(at) = runtime::hccl_context(group);
+        if (request.hccl_contexts.at(at) != nullptr) continue;
+        throw Refusal(
+            ACLNN_ERR_PARAM_INVALID,
+            fmt::format(
+                "the {} of {} is \"{}\", and this thread's device is in no such group: HcclGetCommName gives the name",
+                definition.groups[at], definition.type, group));
+    }
+}
+
 // A rank that the kernel leaves as it was tells nothing.
 std::function<void()> shape_reader(const Plan& plan, const uint64_t* words, const ShapeReceiver& receive) {
     std::vector<gert::AnchorInstanceInfo> anchors;
@@ -124,6 +147,7 @@ void launch(const Plan& plan, void* workspace, Queue& queue, const ShapeReceiver
     machine::LaunchRequest request;
     request.blocks = plan.blocks;
     request.tiling_key = plan.tiling_key;
+    find_contexts(plan, request);
 
     std::vector<void*> addresses;
     add_addresses(definition.inputs, plan.call.inputs, queue, addresses);

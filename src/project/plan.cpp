@@ -39,7 +39,8 @@ int32_t asks_for_determinism() {
 
 void run_tiling(const Definition& definition, Plan& plan) {
     const auto require = [&](bool condition, std::string_view problem) {
-        if (!condition) throw Refusal(ACLNN_ERR_INNER_TILING_ERROR, fmt::format("the tiling of {} {}", definition.type, problem));
+        if (!condition)
+            throw Refusal(ACLNN_ERR_INNER_TILING_ERROR, fmt::format("the tiling of {} {}", definition.type, problem));
     };
     const HostFunctions& functions = definition.functions;
     require(functions.tiling != nullptr, "is missing: no SetTiling or IMPL_OP_OPTILING names one");
@@ -52,7 +53,8 @@ void run_tiling(const Definition& definition, Plan& plan) {
         require(functions.parse(&parsing) == ge::GRAPH_SUCCESS, "failed in its TilingParse function");
     }
     std::vector<std::byte> data(kTilingCapacity);
-    gert::TilingContext context(plan.call, &platform, compile_info.get(), {data.data(), data.size()}, asks_for_determinism());
+    gert::TilingContext context(plan.call, &platform, compile_info.get(), {data.data(), data.size()},
+                                asks_for_determinism());
     const ge::graphStatus status = functions.tiling(&context);
     flush_tiling_data();
     require(status == ge::GRAPH_SUCCESS, "refused the call");
@@ -66,7 +68,8 @@ void run_tiling(const Definition& definition, Plan& plan) {
     require(bytes <= data.size(), fmt::format("has {} bytes of data, and there is room for {}", bytes, data.size()));
     plan.tiling_data.assign(data.begin(), data.begin() + bytes);
     // The kernel gets only the first.
-    if (const size_t count = context.GetWorkspaceNum(); count > 0) plan.workspace_bytes = *context.GetWorkspaceSizes(count);
+    if (const size_t count = context.GetWorkspaceNum(); count > 0)
+        plan.workspace_bytes = *context.GetWorkspaceSizes(count);
 }
 
 }  // namespace
@@ -78,7 +81,8 @@ void infer_types(const Definition& definition, Call& call) {
     gert::InferDataTypeContext context(inferred);
     const std::scoped_lock lock(host_code);
     if (definition.functions.infer_type(&context) != ge::GRAPH_SUCCESS) {
-        throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR, fmt::format("the InferDataType of {} refused the call", definition.type));
+        throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR,
+                      fmt::format("the InferDataType of {} refused the call", definition.type));
     }
     for (size_t at = 0; at < call.outputs.present.size(); ++at) {
         gert::Tensor& output = call.outputs.present[at];
@@ -90,7 +94,10 @@ bool infer_shapes(const Definition& definition, Call& call) {
     size_t followers = 0;
     follow(
         definition, call,
-        [&](const Parameter& output) { return output.shape_follows.empty() && !definition.functions.infer_shape ? output.name : output.shape_follows; },
+        [&](const Parameter& output) {
+            return output.shape_follows.empty() && !definition.functions.infer_shape ? output.name
+                                                                                     : output.shape_follows;
+        },
         [&](const gert::Tensor& input, gert::Tensor& output) {
             output.GetShape() = input.GetShape();
             ++followers;
@@ -100,7 +107,8 @@ bool infer_shapes(const Definition& definition, Call& call) {
     gert::InferShapeContext context(call);
     const std::scoped_lock lock(host_code);
     if (definition.functions.infer_shape(&context) != ge::GRAPH_SUCCESS) {
-        throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR, fmt::format("the InferShape of {} refused the call", definition.type));
+        throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR,
+                      fmt::format("the InferShape of {} refused the call", definition.type));
     }
     for (gert::Tensor& output : call.outputs.present) output.MutableStorageShape() = output.GetOriginShape();
     return true;
@@ -111,6 +119,7 @@ Plan make_plan(std::shared_ptr<const Operator> op, Call call) {
     plan.op = std::move(op);
     plan.call = std::move(call);
     const Definition& definition = plan.op->definition;
+    plan.server_type = definition.server_type;
     plan.column = match_column(definition, plan.call);
     const std::vector<gert::Tensor>& outputs = plan.call.outputs.present;
     plan.launches = definition.launches_for_empty_outputs || outputs.empty() ||
@@ -139,7 +148,8 @@ KernelOrder order_for(const Operator& op, const Column& column, const chip::Chip
 }
 
 void load_kernel(Plan& plan) {
-    if (plan.launches) plan.kernel = load_kernel(order_for(*plan.op, plan.column, runtime::session_chip(), plan.tiling_key));
+    if (plan.launches)
+        plan.kernel = load_kernel(order_for(*plan.op, plan.column, runtime::session_chip(), plan.tiling_key));
 }
 
 }  // namespace ascrig::project

@@ -32,6 +32,7 @@ struct Plan {
     uint64_t workspace_bytes = 0;
     std::vector<std::byte> tiling_data;
     KernelEntry kernel = nullptr;
+    std::optional<ops::HcclServerType> server_type;
 };
 
 // Runs the tiling function. Throws Refusal.

@@ -57,7 +57,8 @@ void check(const Definition& definition) {
     const Parameter* first = nullptr;
     for (const auto* side : {&definition.inputs, &definition.outputs}) {
         for (const Parameter& one : *side) {
-            for (const std::string& other : {one.types.follows, one.formats.follows, one.shape_follows, one.scalar_type_of}) {
+            for (const std::string& other :
+                 {one.types.follows, one.formats.follows, one.shape_follows, one.scalar_type_of}) {
                 if (other.empty() || find_parameter(definition.inputs, other) != nullptr) continue;
                 refuse(fmt::format("has {} follow \"{}\", which is no input", one.name, other));
             }
@@ -130,6 +131,9 @@ Definition Registry::define(const std::string& type, const chip::Chip* chip) con
     for (const ops::OpAttrDef& attribute : parts.attributes) definition.attributes.push_back(attribute.spec);
     definition.functions = merged(entry.functions, parts);
     definition.groups = parts.mc2.groups;
+    for (const auto& [unit, server] : parts.mc2.server_types) {
+        if (unit.empty() || (chip != nullptr && means_chip(unit, *chip))) definition.server_type = server;
+    }
     definition.kernel_file = own.extensions.emplace("opFile.value", snake_case(type)).first->second;
     definition.kernel_name = own.extensions.emplace("opInterface.value", snake_case(type)).first->second;
     definition.matches_formats_strictly = parts.matches_formats_strictly;

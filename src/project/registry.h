@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,16 +21,21 @@ struct Definition {
     std::vector<Attribute> attributes;
     HostFunctions functions;
     std::vector<std::string> groups;  // the attributes that name communication domains
-    std::vector<std::string> units;   // of every AddConfig
-    bool is_configured = false;       // for this chip
-    std::string kernel_file;          // opFile.value, or the type in snake case; with no extension
-    std::string kernel_name;          // opInterface.value, likewise
+    std::optional<ops::HcclServerType> server_type;
+    std::vector<std::string> units;  // of every AddConfig
+    bool is_configured = false;      // for this chip
+    std::string kernel_file;         // opFile.value, or the type in snake case; with no extension
+    std::string kernel_name;         // opInterface.value, likewise
     bool matches_formats_strictly = false;
     bool launches_for_empty_outputs = false;
 
     std::vector<KernelStruct> structs;
     std::string default_struct;
     std::map<uint64_t, std::string> struct_by_key;
+
+    size_t slot_of(const std::string& attribute) const {
+        return std::ranges::find(attributes, attribute, &Attribute::name) - attributes.begin();
+    }
 };
 
 struct Registry {

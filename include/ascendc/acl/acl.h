@@ -2,6 +2,7 @@
 #pragma once
 
 #include "acl/acl_base.h"
+#include "acl/acl_descriptions.h"
 #include "acl/acl_rt.h"
 
 #define ACL_MAJOR_VERSION 1

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "driver/cache.h"
+#include "jobs/project/includes.h"
 #include "project/platform.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,12 +20,13 @@ using driver::Words;
 constexpr const char* kTreeConfiguration = "scripts/kernel/binary_config/ascendc_config.json";
 
 Words values(const CMakeCommand& command, std::string_view keyword) {
-    return command.after(keyword, {"OP_NAME", "OP_TYPE", "COMPUTE_UNIT", "COMPUTE_UNITS", "OPTIONS", "KERNEL_DIR", "KERNEL_FILE",
-                                   "KERNEL_SRC", "AUTO_SYNC", "SIMPLIFIED_KEY", "IMPL_MODE"});
+    return command.after(keyword, {"OP_NAME", "OP_TYPE", "COMPUTE_UNIT", "COMPUTE_UNITS", "OPTIONS", "KERNEL_DIR",
+                                   "KERNEL_FILE", "KERNEL_SRC", "AUTO_SYNC", "SIMPLIFIED_KEY", "IMPL_MODE"});
 }
 
 bool includes_chip(const Words& units, const chip::Chip& chip) {
-    return units.empty() || std::ranges::any_of(units, [&](const auto& unit) { return project::means_chip(unit, chip); });
+    return units.empty() ||
+           std::ranges::any_of(units, [&](const auto& unit) { return project::means_chip(unit, chip); });
 }
 
 bool applies(const CMakeCommand& command, const std::string& type, const chip::Chip& chip) {
@@ -39,7 +42,8 @@ bool applies(const CMakeCommand& command, const std::string& type, const chip::C
 }
 
 // ops-math keeps its operators' settings in one file.
-void read_tree_configuration(const fs::path& file, const std::string& type, const chip::Chip& chip, KernelSettings& settings) try {
+void read_tree_configuration(const fs::path& file, const std::string& type, const chip::Chip& chip,
+                             KernelSettings& settings) try {
     for (const nlohmann::json& entry : nlohmann::json::parse(read_file(file))) {
         if (entry.value("name", "") != type || !includes_chip(entry.value("compute_units", Words{}), chip)) continue;
         const std::string origin = fs::proximate(file);
@@ -51,7 +55,8 @@ void read_tree_configuration(const fs::path& file, const std::string& type, cons
             return nlohmann::json();
         };
         if (auto_sync.is_object()) auto_sync = for_chip(auto_sync);
-        if (auto_sync.is_boolean()) add_kernel_options({auto_sync ? "--cce-auto-sync=on" : "--cce-auto-sync=off"}, origin, settings);
+        if (auto_sync.is_boolean())
+            add_kernel_options({auto_sync ? "--cce-auto-sync=on" : "--cce-auto-sync=off"}, origin, settings);
         const nlohmann::json options = for_chip(entry.value("compile_options", nlohmann::json::object()));
         if (options.is_array()) add_kernel_options(options.get<Words>(), origin, settings);
     }
@@ -68,13 +73,52 @@ std::string find_kernel_file(const Layout& layout, const project::Definition& de
         if (best.empty() || file.parent_path() == layout.kernel) best = file;
     }
     if (!best.empty()) return best;
-    std::string message = fmt::format("{} has no kernel: there is no {}.cpp in {}", definition.type, definition.kernel_file,
-                                      fs::proximate(layout.kernel).string());
+    std::string message = fmt::format("{} has no kernel: there is no {}.cpp in {}", definition.type,
+                                      definition.kernel_file, fs::proximate(layout.kernel).string());
     if (!definition.is_configured) {
         message += fmt::format(". It is defined for {}, not for {}: see --chip", fmt::join(definition.units, ", "),
                                project::compute_unit_of(chip));
     }
     throw Error(message);
+}
+
+// Where `../first/rest` leads once the tree's build has put each operator's op_kernel in a folder of that one's name.
+std::optional<fs::path> find_neighbour(const Layout& layout, const fs::path& first, const fs::path& rest) {
+    Paths owners;
+    std::error_code ignored;
+    for (const fs::path& ancestor : layout.ancestors) {
+        owners.push_back(ancestor / first);
+        for (const fs::path& family : std::set<fs::path>(fs::directory_iterator(ancestor, ignored), {}))
+            owners.push_back(family / first);
+    }
+    for (const fs::path& owner : owners) {
+        for (const char* inner : {"op_kernel", "inc/kernel", "include/kernel", "."}) {
+            if (fs::is_regular_file(owner / inner / rest, ignored)) return (owner / inner / rest).lexically_normal();
+        }
+    }
+    return std::nullopt;
+}
+
+// Such includes are given headers that lead to the real ones.
+void add_neighbours(const Layout& layout, project::KernelSource& source) {
+    std::map<std::string, std::string> headers{{"1/2/3/.keep", ""}};
+    Words roots{source.file};
+    for (size_t known = 0; known != headers.size();) {
+        known = headers.size();
+        for (const std::string& missing : includes_of(roots, source.flags).missing) {
+            std::string_view name = missing;
+            while (name.starts_with("../")) name.remove_prefix(3);
+            const size_t slash = name.find('/');
+            if (name == missing || slash == name.npos || headers.contains(std::string(name))) continue;
+            const std::optional<fs::path> found = find_neighbour(layout, name.substr(0, slash), name.substr(slash + 1));
+            if (!found) continue;
+            headers[std::string(name)] = fmt::format("#include \"{}\"\n", found->string());
+            roots.push_back(*found);
+        }
+    }
+    if (headers.size() == 1) return;
+    const std::string folder = driver::Cache::from_environment().obtain_folder(headers);
+    for (const char* depth : {"/1", "/1/2", "/1/2/3"}) source.flags.push_back("-I" + folder + depth);
 }
 
 }  // namespace
@@ -87,7 +131,8 @@ void add_kernel_options(const Words& options, const std::string& origin, KernelS
             settings.auto_sync_origin = origin;
         } else if (is_one_of(option, {"-D", "-U", "-I", "-include", "-isystem"}) && at + 1 < options.size()) {
             driver::append(settings.source.flags, {option, options[++at]});
-        } else if (is_one_of(option.substr(0, 2), {"-D", "-U", "-I"}) || option.starts_with("-std=") || is_one_of(option, {"-g", "-O0"})) {
+        } else if (is_one_of(option.substr(0, 2), {"-D", "-U", "-I"}) || option.starts_with("-std=") ||
+                   is_one_of(option, {"-g", "-O0"})) {
             settings.source.flags.push_back(option);
         }
     }
@@ -96,10 +141,12 @@ void add_kernel_options(const Words& options, const std::string& origin, KernelS
 KernelSettings kernel_settings(const Layout& layout, const project::Definition& definition, const chip::Chip& chip) {
     KernelSettings settings;
     for (const fs::path& ancestor : layout.ancestors) {
-        if (fs::exists(ancestor / kTreeConfiguration)) read_tree_configuration(ancestor / kTreeConfiguration, definition.type, chip, settings);
+        if (fs::exists(ancestor / kTreeConfiguration))
+            read_tree_configuration(ancestor / kTreeConfiguration, definition.type, chip, settings);
     }
     for (const CMakeCommand& command : layout.commands) {
-        const bool is_known = is_one_of(command.name, {"add_ops_compile_options", "npu_op_kernel_options", "npu_op_kernel_sources", "add_kernel_sources"});
+        const bool is_known = is_one_of(command.name, {"add_ops_compile_options", "npu_op_kernel_options",
+                                                       "npu_op_kernel_sources", "add_kernel_sources"});
         if (!is_known || !applies(command, definition.type, chip)) continue;
         add_kernel_options(values(command, "OPTIONS"), command.place(), settings);
         for (const std::string& value : values(command, "AUTO_SYNC")) {
@@ -115,6 +162,7 @@ KernelSettings kernel_settings(const Layout& layout, const project::Definition& 
     }
     if (settings.source.file.empty()) settings.source.file = find_kernel_file(layout, definition, chip);
     driver::append(settings.source.flags, layout.include_flags(layout.kernel));
+    add_neighbours(layout, settings.source);
     return settings;
 }
 

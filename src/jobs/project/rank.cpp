@@ -13,7 +13,8 @@ using project::Parameter;
 
 gert::Shape graph_shape(const tensor::Shape& extents, const std::string& name) {
     if (extents.size() > gert::Shape::kMaxDimNum) {
-        throw Error(fmt::format("{} has {} axes, and an operator takes at most {}", name, extents.size(), gert::Shape::kMaxDimNum));
+        throw Error(fmt::format("{} has {} axes, and an operator takes at most {}", name, extents.size(),
+                                gert::Shape::kMaxDimNum));
     }
     gert::Shape shape;
     for (const uint64_t extent : extents) shape.AppendDim(extent);
@@ -33,7 +34,9 @@ tensor::Shape extents_of(const gert::Shape& shape) {
     return extents;
 }
 
-void set_shape(gert::Tensor& tensor, const gert::Shape& shape) { tensor.MutableOriginShape() = tensor.MutableStorageShape() = shape; }
+void set_shape(gert::Tensor& tensor, const gert::Shape& shape) {
+    tensor.MutableOriginShape() = tensor.MutableStorageShape() = shape;
+}
 
 template <class Named>
 std::vector<Named> all_named(const std::vector<Named>& all, const std::string& name) {
@@ -48,19 +51,23 @@ void check_names(const char* option, const std::vector<Named>& given, const std:
         if (project::find_parameter(parameters, one.name) != nullptr) continue;
         driver::Words names;
         for (const Parameter& parameter : parameters) names.push_back(parameter.name);
-        throw Error(fmt::format("{} {}: the operator has no such tensor, only {}", option, one.name, fmt::join(names, ", ")));
+        throw Error(
+            fmt::format("{} {}: the operator has no such tensor, only {}", option, one.name, fmt::join(names, ", ")));
     }
 }
 
 void check_count(const Parameter& parameter, size_t count) {
-    if (count > 1 && parameter.presence != ops::DYNAMIC) throw Error(fmt::format("{} is given twice, and is no list", parameter.name));
+    if (count > 1 && parameter.presence != ops::DYNAMIC)
+        throw Error(fmt::format("{} is given twice, and is no list", parameter.name));
 }
 
 // The type that a literal takes if its input allows: that which To() names, or else that of the first input.
-ge::DataType type_for_literal(const Parameter& parameter, const project::Definition& definition, const project::Call& so_far) {
+ge::DataType type_for_literal(const Parameter& parameter, const project::Definition& definition,
+                              const project::Call& so_far) {
     if (parameter.scalar_type != ge::DT_UNDEFINED) return parameter.scalar_type;
     const Parameter* leader = project::find_parameter(definition.inputs, parameter.scalar_type_of);
-    if (leader == nullptr && std::ranges::count(parameter.types.values, ge::DT_INT64) != 0 && parameter.is_read_by_host) return ge::DT_INT64;
+    if (leader == nullptr && std::ranges::count(parameter.types.values, ge::DT_INT64) != 0 && parameter.is_read_by_host)
+        return ge::DT_INT64;
     const gert::Tensor* model = so_far.inputs.at(leader == nullptr ? 0 : leader - definition.inputs.data(), 0);
     return model == nullptr ? ge::DT_INT64 : model->GetDataType();
 }
@@ -83,8 +90,7 @@ Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::
     for (size_t at = 0; at < groups.size(); ++at) {
         const std::string& name = definition_.groups[at];
         if (!all_named(request.attributes, name).empty()) continue;
-        const size_t slot = std::ranges::find(definition_.attributes, name, &project::Attribute::name) - definition_.attributes.begin();
-        call.attributes.values[slot] = project::attribute_value(groups[at].c_str());
+        call.attributes.values[definition_.slot_of(name)] = project::attribute_value(groups[at].c_str());
     }
     for (const Parameter& input : definition_.inputs) call.inputs.add(open_input(input, call));
     for (const Parameter& output : definition_.outputs) call.outputs.add(declare_output(output, call));
@@ -115,10 +121,12 @@ std::vector<gert::Tensor> Rank::open_input(const Parameter& parameter, const pro
         tensors.emplace_back(gert::StorageShape{}, gert::StorageFormat{project::kAnyFormat, project::kAnyFormat},
                              gert::kOnDeviceHbm, project::graph_type_of(type.element), address);
         set_shape(tensors.back(), graph_shape(type.shape, spec.name));
-        for (const NamedText& format : all_named(request_.formats, parameter.name)) apply_format(format, tensors.back());
+        for (const NamedText& format : all_named(request_.formats, parameter.name))
+            apply_format(format, tensors.back());
     }
     for (const NamedText& value : all_named(request_.values, parameter.name)) {
-        tensors.push_back(literal_tensor(value, parameter, type_for_literal(parameter, definition_, so_far), literals_.emplace_back()));
+        tensors.push_back(literal_tensor(value, parameter, type_for_literal(parameter, definition_, so_far),
+                                         literals_.emplace_back()));
     }
     check_count(parameter, tensors.size());
     if (tensors.empty() && parameter.presence == ops::REQUIRED) {
@@ -133,17 +141,21 @@ std::vector<gert::Tensor> Rank::declare_output(const Parameter& parameter, const
     // An output that has an input's name updates that input.
     const Parameter* twin = project::find_parameter(definition_.inputs, parameter.name);
     const size_t twin_index = twin == nullptr ? SIZE_MAX : twin - definition_.inputs.data();
-    const size_t least = twin != nullptr ? so_far.inputs.anchors[twin_index].GetInstanceNum() : parameter.presence == ops::OPTIONAL ? 0 : 1;
+    const size_t least = twin != nullptr                       ? so_far.inputs.anchors[twin_index].GetInstanceNum()
+                         : parameter.presence == ops::OPTIONAL ? 0
+                                                               : 1;
     if (specs.size() < least) specs.resize(least, {parameter.name, {}, {}, {}});
 
     std::vector<gert::Tensor> tensors;
     for (const tensor::Spec& spec : specs) {
         const gert::Tensor* updated = so_far.inputs.at(twin_index, tensors.size());
-        gert::Tensor& tensor = tensors.emplace_back(gert::StorageShape{}, gert::StorageFormat{project::kAnyFormat, project::kAnyFormat}, ge::DT_UNDEFINED);
+        gert::Tensor& tensor = tensors.emplace_back(
+            gert::StorageShape{}, gert::StorageFormat{project::kAnyFormat, project::kAnyFormat}, ge::DT_UNDEFINED);
         output_specs_.push_back(spec);
         if (updated != nullptr) {
             tensor = *updated;
-            const tensor::TensorType type{project::element_of(tensor.GetDataType()), extents_of(tensor.GetStorageShape())};
+            const tensor::TensorType type{project::element_of(tensor.GetDataType()),
+                                          extents_of(tensor.GetStorageShape())};
             spec.require_agreement(type);
             output_specs_.back().shape = type.shape;
             continue;
@@ -172,11 +184,13 @@ void Rank::complete_outputs(project::Call& call) {
         if (spec.shape) continue;
         const gert::Shape& shape = inferred.outputs.present[at].GetOriginShape();
         if (!has_shapes || !is_known(shape)) {
-            throw Error(fmt::format("{}: give the output one, as in --out '{}={}:{}[4,8]'",
-                                    has_shapes ? fmt::format("InferShape leaves the shape of {} as {}", spec.name, project::to_string(shape))
-                                               : fmt::format("{} has no InferShape to tell the shape of {}", definition_.type, spec.name),
-                                    spec.name, spec.path.empty() ? spec.name + ".npy" : spec.path,
-                                    project::to_string(inferred.outputs.present[at].GetDataType())));
+            throw Error(fmt::format(
+                "{}: give the output one, as in --out '{}={}:{}[4,8]'",
+                has_shapes
+                    ? fmt::format("InferShape leaves the shape of {} as {}", spec.name, project::to_string(shape))
+                    : fmt::format("{} has no InferShape to tell the shape of {}", definition_.type, spec.name),
+                spec.name, spec.path.empty() ? spec.name + ".npy" : spec.path,
+                project::to_string(inferred.outputs.present[at].GetDataType())));
         }
         set_shape(call.outputs.present[at], shape);
     }
@@ -188,7 +202,9 @@ void Rank::place_outputs() {
         const tensor::Spec& spec = output_specs_[at];
         const tensor::TensorType type{project::element_of(tensor.GetDataType()), extents_of(tensor.GetStorageShape())};
         if (type.element == ElementType::opaque) {
-            throw Error(fmt::format("the type {} of {} is not modelled", project::to_string(tensor.GetDataType()), spec.name), Verdict::unsupported);
+            throw Error(
+                fmt::format("the type {} of {} is not modelled", project::to_string(tensor.GetDataType()), spec.name),
+                Verdict::unsupported);
         }
         if (tensor.GetAddr() == nullptr) tensor.SetAddr(allocate(type.bytes(), "output " + spec.name));
         outputs_.push_back({spec.path_for(rank_), type, tensor.GetAddr()});
@@ -203,16 +219,18 @@ std::string Rank::explain() const {
     if (!words.empty()) std::memcpy(words.data(), plan_.tiling_data.data(), plan_.tiling_data.size());
     std::vector<std::string> types = project::macros_of(definition_, plan_.column);
     std::erase_if(types, [](const std::string& macro) { return !macro.starts_with("-DDTYPE_"); });
-    return fmt::format("kernel: {} in {}\ncolumn: {} ({})\ntiling key: {}\nblocks: {}\nworkspace: {} bytes\n"
-                       "tiling data: {} bytes; as 32-bit words: {}\n",
-                       definition_.kernel_name, plan_.op->kernel.file, plan_.column.index, fmt::join(types, " "), plan_.tiling_key,
-                       plan_.blocks, plan_.workspace_bytes, plan_.tiling_data.size(), fmt::join(words, " "));
+    return fmt::format(
+        "kernel: {} in {}\ncolumn: {} ({})\ntiling key: {}\nblocks: {}\nworkspace: {} bytes\n"
+        "tiling data: {} bytes; as 32-bit words: {}\n",
+        definition_.kernel_name, plan_.op->kernel.file, plan_.column.index, fmt::join(types, " "), plan_.tiling_key,
+        plan_.blocks, plan_.workspace_bytes, plan_.tiling_data.size(), fmt::join(words, " "));
 }
 
 void Rank::launch() {
     stream_ = runtime::session_machine().create_stream(rank_);
     project::Queue queue(*stream_, rank_);
-    project::launch(plan_, workspace_, queue, [this](size_t output, const gert::Shape& shape) { shapes_from_kernel_[output] = shape; });
+    project::launch(plan_, workspace_, queue,
+                    [this](size_t output, const gert::Shape& shape) { shapes_from_kernel_[output] = shape; });
 }
 
 bool Rank::finish() {
@@ -221,7 +239,8 @@ bool Rank::finish() {
         tensor::TensorType& type = outputs_[at].type;
         if (!is_known(shape) || static_cast<uint64_t>(shape.GetShapeSize()) > type.count()) {
             throw Error(fmt::format("the kernel gives {} the shape {}, and it has room for {}", output_names_[at],
-                                    project::to_string(shape), tensor::to_string(type.shape)), Verdict::failed);
+                                    project::to_string(shape), tensor::to_string(type.shape)),
+                        Verdict::failed);
         }
         type.shape = extents_of(shape);
     }

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <numeric>
 
 #include "acl/acl.h"
 #include "driver/installation.h"
+#include "hccl/hccl.h"
 #include "jobs/operator_summary.h"
 #include "jobs/project/host_library.h"
 #include "jobs/project/kernel_settings.h"
 #include "jobs/project/rank.h"
+#include "jobs/project/traps.h"
 #include "jobs/supervise.h"
 #include "project/platform.h"
 #include "runtime/ending.h"
@@ -48,16 +51,51 @@ std::shared_ptr<const project::Operator> load_operator(const OperatorRequest& re
         settings.source.auto_sync = *request.options.auto_sync;
         settings.auto_sync_origin = "--cce-auto-sync";
     }
+    if (const std::string warning = folder_warning(built.layout, definition.type); !warning.empty()) {
+        fmt::print(stderr, "ascrig: warning: {}\n", warning);
+    }
     if (!definition.is_configured) {
         runtime::print_note(fmt::format("{} has no AddConfig for {}, only for {}", definition.type,
-                                        project::compute_unit_of(chip), definition.units.empty() ? "none" : driver::join(definition.units, ", ")));
+                                        project::compute_unit_of(chip),
+                                        definition.units.empty() ? "none" : driver::join(definition.units, ", ")));
     }
-    runtime::print_note(fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off", settings.auto_sync_origin));
+    runtime::print_note(
+        fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off", settings.auto_sync_origin));
     return std::make_shared<project::Operator>(project::Operator{definition, settings.source});
 }
 
+std::string recent_failure() {
+    const char* message = aclGetRecentErrMsg();
+    return message == nullptr ? "the devices cannot be set up" : message;
+}
+
 void use_device(unsigned rank) {
-    if (aclrtSetDevice(static_cast<int32_t>(rank)) != ACL_SUCCESS) throw Error(aclGetRecentErrMsg());
+    if (aclrtSetDevice(static_cast<int32_t>(rank)) != ACL_SUCCESS) throw Error(recent_failure());
+}
+
+// For each rank, the names of its communicators: one of all the ranks for each group of the definition.
+std::vector<Words> make_groups(const project::Definition& definition, unsigned ranks) {
+    std::vector<int32_t> devices(ranks);
+    std::iota(devices.begin(), devices.end(), 0);
+    for (const int32_t device : devices) use_device(device);
+    std::vector<Words> names(ranks);
+    for (size_t group = 0; group < definition.groups.size(); ++group) {
+        std::vector<HcclComm> communicators(ranks);
+        if (HcclCommInitAll(ranks, devices.data(), communicators.data()) != HCCL_SUCCESS) throw Error(recent_failure());
+        for (unsigned rank = 0; rank < ranks; ++rank) {
+            char name[COMM_NAME_MAX_LENGTH] = {};
+            if (HcclGetCommName(communicators[rank], name) != HCCL_SUCCESS) throw Error(recent_failure());
+            names[rank].emplace_back(name);
+        }
+    }
+    return names;
+}
+
+void check_output_paths(const OperatorRequest& request) {
+    for (const tensor::Spec& spec : request.outputs) {
+        if (request.ranks == 1 || spec.path.empty() || spec.path_for(0) != spec.path_for(1)) continue;
+        throw Error(fmt::format("--out {0}: each rank needs a file of its own, as in {0}={0}{{rank}}.npy", spec.name));
+    }
 }
 
 void hand_over(const std::deque<Rank>& ranks) {
@@ -67,7 +105,8 @@ void hand_over(const std::deque<Rank>& ranks) {
     for (size_t rank = 0; rank < ranks.size(); ++rank) {
         for (size_t at = 0; at < ranks[rank].outputs().size(); ++at) {
             const tensor::Output& output = ranks[rank].outputs()[at];
-            const std::string name = ranks[rank].output_names()[at] + (ranks.size() == 1 ? "" : fmt::format(" of rank {}", rank));
+            const std::string name =
+                ranks[rank].output_names()[at] + (ranks.size() == 1 ? "" : fmt::format(" of rank {}", rank));
             if (output.path.empty()) std::fputs(summarise(name, output.type, output.data).c_str(), stdout);
         }
     }
@@ -77,10 +116,11 @@ void hand_over(const std::deque<Rank>& ranks) {
 void run(const OperatorRequest& request, const Built& built) {
     const std::shared_ptr<const project::Operator> op = load_operator(request, built);
     aclInit(nullptr);
+    const std::vector<Words> groups = make_groups(op->definition, request.ranks);
     std::deque<Rank> ranks;
     for (unsigned rank = 0; rank < request.ranks; ++rank) {
         use_device(rank);
-        ranks.emplace_back(request, op, rank, Words{});
+        ranks.emplace_back(request, op, rank, groups[rank]);
     }
     for (unsigned rank = 0; rank < request.ranks; ++rank) {
         use_device(rank);
@@ -100,7 +140,8 @@ void run(const OperatorRequest& request, const Built& built) {
     } catch (const Error& error) {
         runtime::end_session(error);
     } catch (const std::exception& problem) {
-        runtime::end_session(Error(fmt::format("the operator's host code threw an exception: {}", problem.what()), Verdict::failed));
+        runtime::end_session(
+            Error(fmt::format("the operator's host code threw an exception: {}", problem.what()), Verdict::failed));
     }
     std::exit(EXIT_SUCCESS);
 }
@@ -111,6 +152,7 @@ void run_project(const OperatorRequest& request) {
     Built built;
     const chip::Chip* chip = chip::find_chip(request.options.chip);
     try {
+        check_output_paths(request);
         const driver::BuildRequest wanted = build_request({}, request.build, request.options);
         if (chip == nullptr) chip = chip::default_chip(wanted.compile.architecture->number);
         built = {find_layout(request.project, request.name), {}, wanted.compile.flags};
