@@ -24,6 +24,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_run(app, invocation);
     add_launch(app, invocation);
     add_op(app, invocation);
+    add_coverage(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
         app.add_subcommand(name, help)->callback([&invocation, action] {
             invocation.options.clear_report_paths();

@@ -196,6 +196,8 @@ TensorRef place_pooled_scratch(Pool& pool, uint8_t position, uint32_t offset, ui
 
 TensorRef init_scratch(Pool* pool, Memory memory, uint8_t position, uint32_t bytes) {
     CoreState& state = state_of(current_core());
+    // Only the quantisers' part of the fixpipe buffer is modelled, and CATLASS claims all of it in one TBuf.
+    if (memory == Memory::fixpipe) bytes = std::min(bytes, state.core.architecture().bytes_of(memory));
     const uint64_t offset = reserve(state, pool, memory, 1, whole_blocks(bytes));
     count_buffers(state, pool, 1);
     return place_tensor(memory, position, offset, whole_blocks(bytes));

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
-#include <set>
 
+#include "driver/apis.h"
 #include "driver/installation.h"
 #include "driver/tokens.h"
 #include "driver/vendor_names.h"
@@ -93,16 +93,49 @@ std::optional<std::string> missing_feature(std::string_view line,
     return fmt::format("{} ({})", parts.back(), family_of_name(parts.back()));
 }
 
-std::set<std::string, std::less<>> words_in_own_headers() {
-    std::set<std::string, std::less<>> words;
-    for (const auto& entry : fs::recursive_directory_iterator(installation().include / "ascendc")) {
-        if (!entry.is_regular_file()) continue;
-        std::string text = read_file(entry.path());
-        std::ranges::replace(text, '#', ' ');  // macros count too
-        const Tokens tokens(text);
-        for (size_t at = 0; at < tokens.size(); ++at) words.emplace(tokens[at]);
+// A call that fits no overload of one of the vendor's APIs.
+struct Mismatch {
+    const Api* api;
+    std::string_view lacking_count;  // of its arguments, if the table says that ascrig lacks such an overload
+    report::SourceLine line;
+};
+
+// From "Name", "Name<float>(int)" or "AscendC::TQue<...>::Name(int)".
+std::string_view name_of_callee(std::string_view call) {
+    std::string_view name;
+    int depth = 0;
+    for (size_t at = 0; at < call.size() && (depth != 0 || call[at] != '('); ++at) {
+        depth += call[at] == '<' ? 1 : call[at] == '>' ? -1 : 0;
+        if (depth != 0 || !is_word_letter(call[at])) continue;
+        name = at != 0 && is_word_letter(call[at - 1]) ? std::string_view(name.data(), name.size() + 1)
+                                                       : call.substr(at, 1);
     }
-    return words;
+    return name;
+}
+
+std::vector<Mismatch> mismatches(std::string_view messages) {
+    constexpr Complaint kCalls[] = {{"no matching function for call to '", "'"},
+                                    {"no matching member function for call to '", "'"}};
+    constexpr Complaint kCounts[] = {
+        {"arguments, but ", " w"}, {"argument, but ", " w"}, {"arguments, ", " provided"}, {"argument, ", " provided"}};
+    std::vector<Mismatch> found;
+    const std::vector<std::string_view> lines = split_at(messages, "\n");
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+        const std::vector<const Api*> apis = apis_named(name_of_callee(subject_of(*line, kCalls)));
+        const auto end =
+            std::find_if(line + 1, lines.end(), [](std::string_view next) { return contains(next, " error: "); });
+        const auto is_own_candidate = [](std::string_view note) {
+            return contains(note, "include/ascendc/") && contains(note, "candidate");
+        };
+        if (apis.empty() || std::none_of(line, end, is_own_candidate)) continue;
+        std::string_view count;
+        for (auto note = line; note != end && count.empty(); ++note) count = subject_of(*note, kCounts);
+        const auto lacking = std::ranges::find_if(
+            apis, [&](const Api* api) { return std::ranges::count(api->lacking_counts, count) != 0; });
+        found.push_back(
+            {lacking != apis.end() ? *lacking : apis[0], lacking != apis.end() ? count : "", place_of(*line)});
+    }
+    return found;
 }
 
 std::string with_vendor_type_names(std::string messages) {
@@ -118,6 +151,18 @@ std::string with_vendor_type_names(std::string messages) {
 
 }  // namespace
 
+std::set<std::string, std::less<>> words_in_own_headers() {
+    std::set<std::string, std::less<>> words;
+    for (const auto& entry : fs::recursive_directory_iterator(installation().include / "ascendc")) {
+        if (!entry.is_regular_file()) continue;
+        std::string text = read_file(entry.path());
+        std::ranges::replace(text, '#', ' ');  // macros count too
+        const Tokens tokens(text);
+        for (size_t at = 0; at < tokens.size(); ++at) words.emplace(tokens[at]);
+    }
+    return words;
+}
+
 std::vector<NotModelled::Use> missing_features(std::string_view messages,
                                                const std::function<bool(std::string_view)>& is_declared) {
     std::vector<NotModelled::Use> uses;
@@ -125,7 +170,14 @@ std::vector<NotModelled::Use> missing_features(std::string_view messages,
         const std::optional<std::string> feature = missing_feature(line, is_declared);
         if (!feature || std::ranges::count(uses, *feature, &NotModelled::Use::feature) != 0) continue;
         uses.push_back({*feature, contains(line, "undefined ") ? report::SourceLine{} : place_of(line)});
-        if (uses.size() == kMostFeatures) break;
+        if (uses.size() == kMostFeatures) return uses;
+    }
+    for (const Mismatch& mismatch : mismatches(messages)) {
+        const std::string feature = fmt::format("{} with {} arguments ({})", mismatch.api->full_name(),
+                                                mismatch.lacking_count, mismatch.api->family);
+        if (mismatch.lacking_count.empty() || std::ranges::count(uses, feature, &NotModelled::Use::feature) != 0)
+            continue;
+        uses.push_back({feature, mismatch.line});
     }
     return uses;
 }
@@ -165,6 +217,12 @@ void explain_failure(const std::string& compiler, const Completion& completion) 
     const auto declared = words_in_own_headers();
     const auto uses = missing_features(messages, [&](std::string_view name) { return declared.contains(name); });
     if (!uses.empty()) throw NotModelled(uses);
+    if (const std::vector<Mismatch> calls = mismatches(messages); !calls.empty()) {
+        messages += fmt::format(
+            "\nascrig: note: no overload of {} takes these arguments. If the vendor's compiler "
+            "accepts the call, the gap is ascrig's",
+            calls[0].api->name);
+    }
     throw CompileError(with_vendor_type_names(messages));
 }
 

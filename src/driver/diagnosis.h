@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "driver/process.h"
 
 namespace ascrig::driver {
+
+// Every word in ascrig's headers, but for those that macros paste together.
+std::set<std::string, std::less<>> words_in_own_headers();
 
 // The vendor's names and headers that g++, clang++ or a linker missed. `is_declared` says whether ascrig has a name,
 // in which case the source lacks only an #include or a namespace.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "driver/text.h"
 
@@ -44,6 +45,25 @@ std::string kind_of_task(const Tokens& tokens, TokenRange type) {
     return fmt::format("::ascrig::syntax::task_kind<{}>()", tokens.spell(type));
 }
 
+// The declarations that give a template its arguments: those that name it and, if they are templates, their callers.
+std::vector<TokenRange> callers_of(const Tokens& tokens, const Outline& outline, std::string_view name) {
+    std::vector<TokenRange> callers;
+    std::vector<TokenRange> others = outline.declarations;
+    std::vector<std::string_view> templates{name};
+    for (size_t next = 0; next < templates.size(); ++next) {
+        std::erase_if(others, [&](TokenRange declaration) {
+            size_t at = declaration.begin;
+            while (at < declaration.end && (tokens[at] != templates[next] || tokens[at + 1] != "<")) ++at;
+            if (at == declaration.end || outline.kernel_around(declaration.end) != nullptr) return false;
+            callers.push_back(declaration);
+            if (tokens[declaration.begin] == "template")
+                templates.push_back(tokens[declared_name(tokens, declaration)]);
+            return true;
+        });
+    }
+    return callers;
+}
+
 }  // namespace
 
 KindFinder::KindFinder(const Tokens& tokens, const Outline& outline, std::string own_headers,
@@ -81,7 +101,13 @@ void KindFinder::gather_clues(const Kernel& kernel, Clues& clues) const {
         if (tokens_[at] != kernel.name || tokens_[at + 1] != "<") continue;
         if (const size_t end = tokens_.partner(at + 1); end != Tokens::kNone) to_read.push_back({at + 1, end});
     }
-    while (!to_read.empty()) {
+    bool has_read_callers = kernel.template_parameters.empty();
+    while (true) {
+        // A kernel that only hands over to its template argument is told by the code that chose that argument.
+        if (to_read.empty() && !clues.of_cube && !clues.of_vector && !std::exchange(has_read_callers, true)) {
+            to_read = callers_of(tokens_, outline_, kernel.name);
+        }
+        if (to_read.empty()) return;
         const TokenRange range = to_read.back();
         to_read.pop_back();
         for (size_t at = range.begin; at < range.end; ++at) {

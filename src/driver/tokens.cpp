@@ -208,4 +208,20 @@ report::SourceLine Tokens::line_of(size_t index) const {
 std::vector<std::string> all_files(std::string_view preprocessed) { return files_of(preprocessed, true); }
 std::vector<std::string> user_files(std::string_view preprocessed) { return files_of(preprocessed, false); }
 
+OwnedText split_by_owner(std::string_view preprocessed) {
+    // A system header's macro is marked as the system's even where the user expands it, so files are known by name.
+    const std::vector<std::string> own_files = user_files(preprocessed);
+    OwnedText text;
+    std::string* part = &text.systems;
+    for (size_t at = 0; at < preprocessed.size();) {
+        const std::string_view line = preprocessed.substr(at, end_of(preprocessed, "\n", at) - at);
+        if (const auto marker = parse_marker(line)) {
+            part = std::ranges::count(own_files, marker->file) != 0 ? &text.users : &text.systems;
+        }
+        part->append(line);
+        at += line.size();
+    }
+    return text;
+}
+
 }  // namespace ascrig::driver

@@ -32,6 +32,7 @@ Words architecture_flags(const chip::Architecture& architecture, Side side) {
             fmt::format("-D__DAV_C{}__", architecture.aicore_version),
             fmt::format("-D__DAV_C{}_{}__", architecture.aicore_version, core),
             fmt::format("-D__DAV_{}__", core),
+            "-D__CCE__",
             "-D__NPU_DEVICE__"};
 }
 

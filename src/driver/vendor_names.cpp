@@ -1,5 +1,8 @@
 #include "driver/vendor_names.h"
 
+#include <algorithm>
+
+#include "driver/apis.h"
 #include "driver/text.h"
 
 namespace ascrig::driver {
@@ -20,12 +23,19 @@ constexpr Family kFamilies[] = {
 }  // namespace
 
 std::string_view family_of_name(std::string_view name) {
+    if (name.empty()) return {};
     for (const Family& family : kFamilies) {
         for (const std::string_view known : split_at(family.names, " ")) {
             if (name == known) return family.description;
         }
     }
-    return {};
+    // An absent function, or a class whose members all are. Their own names are too common to tell by.
+    const auto is_meant = [&](const Api& api) {
+        return api.scope == name || (api.name == name && is_one_of(api.scope, {"", "Reg", "Std"}));
+    };
+    const auto is_there = [&](const Api& api) { return is_meant(api) && api.coverage != Coverage::absent; };
+    const auto first = std::ranges::find_if(all_apis(), is_meant);
+    return first == all_apis().end() || std::ranges::any_of(all_apis(), is_there) ? "" : first->family;
 }
 
 std::string_view family_of_header(std::string_view header) {

@@ -32,6 +32,12 @@ TEST(Kinds, AKernelThatStatesNoneGetsTheCoresThatItsCodeNeeds) {
         {"__global__ __vector__ void k() { ns::both(); }", "vector"},
         {"__global__ void other() { Mmad(); } __global__ void k() { int other; }", "vector"},
         {"template <class Op> __global__ void k() { Op op; } int main() { k<Alias><<<1>>>(); }", "cube"},
+        {"template <class Op> __global__ void k() { Op op; } template <class T> struct D { void f() { k<T><<<1>>>(); } "
+         "};"
+         "int main() { using Local = Alias; D<Local>().f(); }",
+         "cube"},
+        {"template <class T> __global__ void k() { TQue<VECIN> q; } int main() { Alias a; k<int><<<1>>>(); }",
+         "vector"},
         {"\n# 1 \"/own/a.h\"\nvoid Api() { Mmad(); }\n# 1 \"k.asc\"\n__global__ void k() { Api(); }", "vector"},
     };
     for (const auto& [kernel, kind] : kCases) EXPECT_EQ(kind_of(classes + kernel), kind) << kernel;

@@ -109,6 +109,16 @@ TEST(Queues, PendingHandoversTakeEventIdsOnlyWhereQueuesUseEvents) {
     EXPECT_EQ(Rig(ascend_950()).run(kernel).rules(), "");
 }
 
+TEST(Pipe, AllOfTheFixpipeBufferMayBeClaimed) {
+    const Outcome outcome = Rig().run([] {
+        TPipe pipe;
+        TBuf<TPosition::C2PIPE2GM> whole;
+        pipe.InitBuffer(whole, 7 * 1024);
+        EXPECT_EQ(whole.Get<uint8_t>().GetSize(), 2048U);
+    });
+    EXPECT_EQ(outcome.text(), "");
+}
+
 TEST(Pipe, TooManyBytesListEveryBuffer) {
     const Outcome outcome = Rig(ascend_910b(), {.check = false}).run([] {
         TPipe pipe;

@@ -86,4 +86,7 @@ void SetNextTaskStart() {}
 template <bool FORCE = false>
 void WaitPreTaskEnd() {}
 
+// The flags are kept by the machine, not at this address.
+inline void SetSyncBaseAddr(uint64_t /*address*/) {}
+
 }  // namespace AscendC

@@ -46,6 +46,11 @@ struct Complex {
     T imag;
 };
 
+template <class T>
+struct SizeOfBits {
+    static constexpr uint32_t value = ascrig::kElementBits<T>;
+};
+
 }  // namespace AscendC
 
 // Kernels for the 910B may define these names for themselves.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascrig/api/core_access.h"
+#include "ascrig/launch.h"
 #include "basic_api/language.h"
 #include "basic_api/number_types.h"
 #include "basic_api/positions.h"
@@ -131,6 +132,11 @@ public:
     template <class Other>
     void SetAddrWithOffset(LocalTensor<Other>& src, uint32_t offset) {
         this->ref_ = src[offset].ref();
+    }
+    // It takes the vendor's private form of an address.
+    template <class Address>
+    void SetAddr(const Address& /*address*/) {
+        ascrig::not_modelled("LocalTensor::SetAddr");
     }
 
     // A host address, so that raw pointers work. Its low bits are the offset in the core's memory.

@@ -163,6 +163,10 @@ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZ
                                  fmatrixMode == FmatrixMode::FMATRIX_RIGHT);
 }
 
+inline void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE]) {
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
+
 template <class T>
 void SetLoadDataPaddingValue(T padValue) {
     ascrig::api::set_image_padding(detail::scalar_bits(padValue));
