@@ -64,6 +64,9 @@ class Peers:
     def fastest_sgemm(self, m: int, k: int, n: int) -> Sample:
         return Sample(min(seconds for seconds in self.ask("sgemm", RUNS, m, k, n) if seconds is not None))
 
+    def by_rows(self, operator: str, rows: int, columns: int) -> Sample:
+        return Sample(self.ask("rows", RUNS, operator, rows, columns)[0])
+
     def ask(self, *request: object) -> tuple[float, float | None]:
         print(json.dumps(request), file=self.process.stdin, flush=True)
         torch, numpy = json.loads(self.answer())
@@ -168,6 +171,20 @@ class Bench:
         for name, sample in zip(cases, ours, strict=True):
             print_memory(name, sample.peak_bytes, 2 * (m * k + k * n + m * n), 200)
 
+    def registers(self) -> None:
+        peers = Peers(self.peers_python)
+        rows = 8192 // self.shrink
+        print_heading(f"Registers, [{rows},4096] float32", "ascrig", "PyTorch", "over PyTorch", "goal")
+        for name in ("gelu", "softmax"):
+            ours = partial(self.program, "registers", RUNS, name, rows, CORES["950"], chip="950")
+            torch, *samples = self.interleaved(partial(peers.by_rows, name, rows, 4096), ours, partial(ours, check=True))
+            for label, sample, goal in zip((name, f"{name}, checked"), samples, (1.5, 3), strict=True):
+                times = map(milliseconds, (sample.seconds, torch.seconds))
+                print_row(label, *times, *against(sample.seconds / torch.seconds, goal, "x"))
+        (exact,) = self.interleaved(partial(peers.by_rows, "exact gelu", rows, 4096))
+        print_row("gelu by erf, which is another formula", "-", milliseconds(exact.seconds))
+        peers.process.communicate()
+
     def overheads(self) -> None:
         print_heading("Overheads", "ascrig", "goal")
         count, passes = 16384, 512 // self.shrink  # the tensors stay in the host's cache
@@ -247,7 +264,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["throughput", "cube", "overheads", "turnaround", "memory", "checking"]
+    sections = ["throughput", "cube", "registers", "overheads", "turnaround", "memory", "checking"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")

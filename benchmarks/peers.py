@@ -1,13 +1,15 @@
 """Times PyTorch and NumPy on request, in a process of its own so that its memory is counted against nothing.
 
 It first prints its versions. Then each line of JSON on stdin is answered by the best seconds of each peer, with the
-result allocated beforehand: ["add", runs, type, x shape, y shape] for x + y, or ["sgemm", runs, m, k, n].
+result allocated beforehand: ["add", runs, type, x shape, y shape] for x + y, ["sgemm", runs, m, k, n], or
+["rows", runs, operator, rows, columns] for PyTorch's GELU or softmax.
 """
 
 import json
 import sys
 import time
 import timeit
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -41,12 +43,24 @@ def time_sgemm(runs: int, m: int, k: int, n: int) -> list[float | None]:
     return seconds
 
 
+def time_rows(runs: int, name: str, rows: int, columns: int) -> list[float | None]:
+    x = torch.linspace(-4, 4, columns).repeat(rows, 1)
+    y = torch.zeros_like(x)
+    operators = {
+        "gelu": lambda: torch.ops.aten.gelu.out(x, approximate="tanh", out=y),
+        "exact gelu": lambda: torch.ops.aten.gelu.out(x, out=y),
+        "softmax": lambda: torch.softmax(x, -1, out=y),
+    }
+    return [min(timeit.repeat(operators[name], number=1, repeat=runs)), None]
+
+
 def main() -> None:
     torch.set_num_threads(int(sys.argv[1]))
     print(f"PyTorch {torch.__version__}, NumPy {np.__version__}", flush=True)
+    timers: dict[str, Callable[..., list[float | None]]] = {"add": time_add, "sgemm": time_sgemm, "rows": time_rows}
     for line in sys.stdin:
         kind, *case = json.loads(line)
-        print(json.dumps(time_add(*case) if kind == "add" else time_sgemm(*case)), flush=True)
+        print(json.dumps(timers[kind](*case)), flush=True)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,10 @@ ascrig_module(chip)
 ascrig_module(isa)
 ascrig_module(exec blis hwy::hwy ${SLEEF_LIBRARY})
 ascrig_module(registers Boost::context hwy::hwy ${SLEEF_LIBRARY})
+# g++ would move a shortcut's few integer steps to the vector unit, which is the busy one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    set_source_files_properties(registers/simd.cpp PROPERTIES COMPILE_OPTIONS -mno-stv)
+endif()
 # Each SIMD target compiles every kernel again, so there are few.
 foreach(module ascrig_exec ascrig_registers)
     target_compile_definitions(${module} PRIVATE

@@ -17,7 +17,7 @@ using report::Rule;
 using report::Severity;
 
 // Registers are told apart by a few bits of their addresses: a collision only hides a finding.
-uint16_t number_of(const void* variable) { return static_cast<uint16_t>(address_of(variable) / 8); }
+uint16_t number_of(const void* variable) { return static_cast<uint16_t>(reinterpret_cast<uintptr_t>(variable) / 8); }
 
 uint64_t block_of(Address address) { return static_cast<uint64_t>(local_offset(address)) / kBlockBytes; }
 
@@ -50,7 +50,7 @@ RegisterAccesses::RegisterAccesses(machine::ObservedCore& core, const Placements
 void RegisterAccesses::begin_function(SiteId site) {
     function_ = site;
     if (now_ > Trace::kDoubtful / 2) {
-        now_ = last_store_ = 0;
+        now_ = 0;
         std::ranges::fill(loads_, Use{});
         std::ranges::fill(stores_, Use{});
     }
@@ -66,13 +66,16 @@ void RegisterAccesses::end_function() {
 }
 
 void RegisterAccesses::fenced(reg::Fence orders) {
-    if (orders.store_to_load) stores_before_loads_ = now_;
+    if (orders.store_to_load) {
+        stores_before_loads_ = now_;
+        unfenced_stores_ = {};
+    }
     if (orders.load_to_store) loads_before_stores_ = now_;
     if (orders.store_to_store || orders.store_to_load) stores_before_stores_ = now_;
 }
 
 inline RegisterAccesses::Call& RegisterAccesses::call_of(const RegisterAccess& access) {
-    Call*& recent = recent_calls_[address_of(access.caller) / 4 % recent_calls_.size()];
+    Call*& recent = recent_calls_[reinterpret_cast<uintptr_t>(access.caller) / 4 % recent_calls_.size()];
     if (recent == nullptr || recent->caller != access.caller || recent->function != function_)
         recent = &find_call(access);
     return *recent;
@@ -168,19 +171,21 @@ void RegisterAccesses::loaded(const RegisterAccess& access, Trace& trace) {
 
     trace.stamp = tick();
     loads_[block_of(begin)] = {now_, bytes_in(range, block_start(begin)), call.number, number_of(access.variable)};
-    if (last_store_ > stores_before_loads_) {
+    if (range.overlaps(unfenced_stores_)) {
         uint32_t latest = 0;
         for (uint64_t block = block_of(begin); block <= block_of(range.end - 1); ++block) {
             latest = std::max(latest, stores_[block].time);
         }
         if (latest > stores_before_loads_) find_early_bytes(access, call, trace);
     }
-    if (rules_.unwritten.may_be_unwritten_in_ub(range)) {
-        reg::Bits bytes{};
-        const OriginId origin = rules_.unwritten.find_in_ub(range, call.site, bytes);
-        if (any(bytes)) add_doubt(trace, bytes, origin);
-    }
+    if (rules_.unwritten.may_be_unwritten_in_ub(range)) find_unwritten_bytes(range, call, trace);
     if (range.end > call.buffer.end && !is_gather) find_bytes_beyond(access, call, trace);
+}
+
+[[gnu::noinline]] void RegisterAccesses::find_unwritten_bytes(Range range, const Call& load, Trace& trace) {
+    reg::Bits bytes{};
+    const OriginId origin = rules_.unwritten.find_in_ub(range, load.site, bytes);
+    if (any(bytes)) add_doubt(trace, bytes, origin);
 }
 
 // Those that a store from another register may not have written yet.
@@ -242,10 +247,41 @@ inline void RegisterAccesses::note_store(Range range, const Call& store, uint16_
     }
 }
 
+// The same for whole blocks, unless there is something to look into.
+inline bool RegisterAccesses::note_plain_store(Address base, const Call& store, uint16_t variable,
+                                               uint32_t depends_on) {
+    const Use* const loads = &loads_[block_of(base)];
+    Use* const stores = &stores_[block_of(base)];
+    const uint32_t ordered_loads = std::max(loads_before_stores_, depends_on);
+    const uint32_t ordered_stores = std::max(stores_before_stores_, depends_on);
+#pragma GCC unroll 8
+    for (unsigned block = 0; block < kBlocksPerRepeat; ++block) {
+        if (loads[block].time > ordered_loads || stores[block].time > ordered_stores) return false;
+    }
+    const Use use{now_, UINT32_MAX, store.number, variable};
+#pragma GCC unroll 8
+    for (unsigned block = 0; block < kBlocksPerRepeat; ++block) stores[block] = use;
+    return true;
+}
+
 void RegisterAccesses::stored(const RegisterAccess& access, const reg::Bits* written, const Trace& trace) {
     Call& call = call_of(access);
     const Address base = address_of(access.address);
-    last_store_ = tick();
+    tick();
+    unfenced_stores_.include({base, base + access.bytes});
+    const uint32_t depends_on = trace.stamp & (Trace::kDoubtful - 1);
+    const Range whole{base, base + reg::kBytes};
+    if (written == nullptr && access.bytes == reg::kBytes && trace.stamp < Trace::kDoubtful &&
+        base % kBlockBytes == 0 && note_plain_store(base, call, number_of(access.variable), depends_on)) {
+        if (!extend(call.strip, whole)) restart(call, whole);
+        return rules_.unwritten.set_written_in_ub(whole);
+    }
+    note_stretches(access, call, written, trace);
+}
+
+[[gnu::noinline]] void RegisterAccesses::note_stretches(const RegisterAccess& access, Call& call,
+                                                        const reg::Bits* written, const Trace& trace) {
+    const Address base = address_of(access.address);
     const auto note = [&](unsigned begin, unsigned end) {
         const Range range{base + begin, base + end};
         if (!extend(call.strip, range)) restart(call, range);

@@ -60,9 +60,13 @@ private:
     void restart(Call& call, Range range);
     void report(Call& call);
 
+    void find_unwritten_bytes(Range range, const Call& load, reg::Trace& trace);
     void find_early_bytes(const machine::RegisterAccess& access, const Call& load, reg::Trace& trace);
     void find_bytes_beyond(const machine::RegisterAccess& access, const Call& load, reg::Trace& trace);
     void note_store(Range range, const Call& store, uint16_t variable, uint32_t depends_on);
+    bool note_plain_store(Address base, const Call& store, uint16_t variable, uint32_t depends_on);
+    void note_stretches(const machine::RegisterAccess& access, Call& call, const reg::Bits* written,
+                        const reg::Trace& trace);
     machine::Draft explain(const Call& earlier, const Call& later, Address address) const;
     uint32_t tick() { return now_ += now_ + 1 < reg::Trace::kDoubtful ? 1 : 0; }
 
@@ -82,7 +86,7 @@ private:
     uint32_t stores_before_loads_ = 0;
     uint32_t loads_before_stores_ = 0;
     uint32_t stores_before_stores_ = 0;
-    uint32_t last_store_ = 0;
+    Range unfenced_stores_;  // holds all that came after `stores_before_loads_`
     std::vector<Use> loads_;
     std::vector<Use> stores_;
 };

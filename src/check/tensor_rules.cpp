@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "isa/footprints.h"
+#include "isa/register_operations.h"
 #include "machine/sites.h"
 
 namespace ascrig::check {
@@ -67,8 +68,11 @@ void TensorRules::flag_overrun(const Instruction& instruction, const Access& acc
         isa::describe(instruction.op).family == isa::Family::copy && &operand >= instruction.operands + 2;
     if (is_copy_padding && !leaves_buffer) return;
     // The cube moves whole fractals, and the vendor's examples let the last ones spill into memory that nothing uses.
+    // They do the same with whole registers.
+    const bool is_register = isa::is_register_access(instruction.op);
     const bool spills =
-        leaves_buffer && tensor.memory != Memory::ub && tensor.buffer == 0 && access.hull.begin >= origin &&
+        leaves_buffer && (tensor.memory != Memory::ub || is_register) && tensor.buffer == 0 &&
+        access.hull.begin >= origin &&
         !placements_.any_overlaps({std::max(end, buffer != nullptr ? buffer->range.end : end), access.hull.end});
     const Severity severity = leaves_buffer && !spills ? Severity::error : Severity::warning;
     if (core_.drafts().repeat(Rule::tensor_overrun, severity, instruction.site)) return;
@@ -80,6 +84,8 @@ void TensorRules::flag_overrun(const Instruction& instruction, const Access& acc
                 fmt::format("{} {} {} of {}, a tensor of {} bytes", api_name_of(instruction), verb_of(access.kind),
                             where, operand.name, end - origin),
                 tensor.memory == Memory::gm ? "it stays in the allocation: check the size given to SetGlobalBuffer"
+                : spills && is_register
+                    ? "no other tensor lies there yet: store the last elements under a mask from UpdateMask"
                 : spills        ? "no other tensor lies there yet: round this one's size up to whole fractals"
                 : leaves_buffer ? "the bytes there belong to another buffer, or to none"
                                 : "it stays in the buffer that the tensor was cut from",

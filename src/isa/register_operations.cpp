@@ -27,4 +27,11 @@ Op op_of(reg::Operation load_or_store) {
     return kOps[static_cast<unsigned>(load_or_store)];
 }
 
+bool is_register_access(Op op) {
+    for (unsigned row = 0; kRegisterOperations[row].kind <= RegisterKind::store; ++row) {
+        if (op_of(static_cast<reg::Operation>(row)) == op) return true;
+    }
+    return false;
+}
+
 }  // namespace ascrig::isa

@@ -44,5 +44,6 @@ using RegisterCounts = std::array<uint32_t, reg::kOperationCount>;
 // The instructions that stand for a whole register function, and for the bytes that one of its calls loads or stores.
 Op register_function_op();
 Op op_of(reg::Operation load_or_store);
+bool is_register_access(Op op);
 
 }  // namespace ascrig::isa

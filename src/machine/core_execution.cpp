@@ -91,6 +91,10 @@ void RunningCore::execute(Instruction& instruction) {
                recent_region(in_gm->tensor).bytes >= LazyValues::kLeastAllocationBytes) {
         lazy_values_.add(instruction);
     } else if (lazy_values_.empty() || lazy_values_.prepare(instruction)) {
+        if (LazyValues::is_large_load(instruction)) {
+            unit_.next_tile = in_gm->footprint.base + in_gm->footprint.run;
+            unit_.next_tile_end = unit_.next_tile + in_gm->footprint.run;
+        }
         exec::execute(instruction);
     }
     observe([&](CoreObserver& observer) { observer.executed(instruction); });

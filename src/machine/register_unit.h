@@ -49,6 +49,10 @@ struct RegisterUnit {
     RegisterModes modes;
     SiteId deferred_from = 0;  // where the function was issued, if it runs later
 
+    // The GM after the last large copy to UB. The host fetches it while a function computes, a register for each load.
+    const std::byte* next_tile = nullptr;
+    const std::byte* next_tile_end = nullptr;
+
     uint64_t address_register = 0;  // AR
     uint32_t squeezed_bytes = 0;    // what the last Squeeze added to it
     uint32_t unfinished_stores = 0;

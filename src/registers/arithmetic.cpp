@@ -4,6 +4,7 @@
 #include "ascrig/float16.h"
 #include "exec/elementwise/kernel.h"
 #include "registers/operations.h"
+#include "registers/simd.h"
 
 namespace ascrig::reg {
 namespace {
@@ -31,7 +32,6 @@ Op tensor_op_of(Operation operation) {
         case Operation::ln: return Op::ln;
         case Operation::sqrt: return Op::sqrt;
         case Operation::abs_sub: return Op::abs_sub;
-        case Operation::exp_sub: return Op::exp_sub;
         case Operation::axpy:
         case Operation::mul_add_dst: return Op::mul_add_dst;
         case Operation::shift_left: return Op::shift_left;
@@ -132,6 +132,9 @@ void run(Form form, std::byte* result, const std::byte* first, elementwise::Sour
     if (operation == abs_sub && is_integer) {
         run_kernel(Op::sub, form, result, first, second);
         return run_kernel(Op::abs, form, result, result, second);
+    }
+    if ((operation == exp || operation == exp_sub) && form.type == ElementType::float32) {
+        return primitives.exp_sub(result, first, second.address, operation == exp && form.variant == 0);
     }
     const bool is_fused = (operation == mul_add_dst || operation == mul_dst_add) && !is_integer;
     if (!is_fused && operation != log2 && operation != log10) {

@@ -2,6 +2,8 @@
 // so each is straight code that costs little more than its call.
 #include "registers/simd.h"
 
+#include <numbers>
+
 #include "registers/operations.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -84,6 +86,11 @@ void load_register(Transfer transfer, Register& dst, Register* second, const voi
         return load_any(transfer, dst, second, address, __builtin_return_address(0));
     }
     copy_bytes(dst.bytes, from);
+    if (own.next_tile < own.next_tile_end) {
+        ASCRIG_UNROLLED
+        for (unsigned line = 0; line < kBytes; line += 64) __builtin_prefetch(own.next_tile + line, 0, 2);
+        own.next_tile += kBytes;
+    }
     count(Operation::load);
     dst.trace.stamp = 0;
     if (own.watcher != nullptr)
@@ -115,6 +122,58 @@ HWY_INLINE bool has_usual_modes() {
     return true;
 }
 
+#if HWY_TARGET == HWY_AVX3
+
+// Within 1 ULP like SLEEF's, in half its instructions and with no call: exp(x) = 2^k exp(r), by a Taylor series in r.
+HWY_INLINE simd::Floats exponential(simd::Floats x) {
+    const hn::ScalableTag<float> d;
+    const auto constant = [&](double value) { return hn::Set(d, static_cast<float>(value)); };
+    // In this order of operands, a NaN stays.
+    const simd::Floats limited{
+        _mm512_maskz_min_ps(UINT16_MAX, constant(128).raw, _mm512_maskz_max_ps(UINT16_MAX, constant(-128).raw, x.raw))};
+    constexpr double kRounder = 0x1.8p23;
+    const auto k = hn::Sub(hn::MulAdd(limited, constant(std::numbers::log2e), constant(kRounder)), constant(kRounder));
+    constexpr double kHighLn2 = 0x1.62e4p-1;
+    const auto r =
+        hn::NegMulAdd(k, constant(std::numbers::ln2 - kHighLn2), hn::NegMulAdd(k, constant(kHighLn2), limited));
+    const auto square = hn::Mul(r, r);
+    const auto terms = [&](double even, double odd) { return hn::MulAdd(r, constant(1 / odd), constant(1 / even)); };
+    const auto tail = hn::MulAdd(square, hn::MulAdd(square, terms(720, 5040), terms(24, 120)), terms(2, 6));
+    return {_mm512_maskz_scalef_ps(UINT16_MAX, hn::Add(hn::MulAdd(square, tail, r), constant(1)).raw, k.raw)};
+}
+
+#else
+
+HWY_INLINE simd::Floats exponential(simd::Floats x) { return simd::sleef_exp(x); }
+
+#endif
+
+struct Exp : lane::Function<lane::Form::unary, true> {
+    static HWY_INLINE simd::Floats of(simd::Floats x) { return exponential(x); }
+};
+
+struct ExpSub : lane::Function<lane::Form::binary> {
+    static HWY_INLINE simd::Floats of(simd::Floats a, simd::Floats b) { return exponential(hn::Sub(a, b)); }
+};
+
+void exp_sub(std::byte* to, const std::byte* first, const std::byte* second, bool flushes) {
+    const hn::ScalableTag<float> d;
+    for (unsigned index = 0; index < kBytes / sizeof(float); index += hn::MaxLanes(d)) {
+        const auto result = ExpSub::of(hn::LoadU(d, reinterpret_cast<const float*>(first) + index),
+                                       hn::LoadU(d, reinterpret_cast<const float*>(second) + index));
+        hn::StoreU(flushes ? lane::flushed<float>(d, result) : result, d, reinterpret_cast<float*>(to) + index);
+    }
+}
+
+// A branch that is hardly ever taken keeps the test out of the chain of dependent operations.
+template <class T, class D>
+HWY_INLINE hn::Vec<D> without_subnormals(D d, hn::Vec<D> values) {
+    const auto flushed = lane::flushed<T>(d, values);
+    if (HWY_LIKELY(hn::AllFalse(d, hn::Gt(hn::Abs(values), hn::Abs(flushed))))) return values;
+    asm volatile("");
+    return flushed;
+}
+
 enum class Sources { one, two, one_and_scalar, two_and_dst };
 
 // Function::of takes the sources in that order.
@@ -131,7 +190,7 @@ void map(Form form, Register* dst, const Register* first, Second second, const M
     const simd::WideTag<T> d;
     const auto read = [&](const Register* source, unsigned index) {
         const auto values = simd::load_widened(d, reinterpret_cast<const T*>(source->bytes) + index);
-        if constexpr (Function::kFlushes && !std::is_same_v<Function, lane::Exp>) return lane::flushed<T>(d, values);
+        if constexpr (Function::kFlushes && !std::is_same_v<Function, Exp>) return without_subnormals<T>(d, values);
         return values;
     };
     auto scalar = hn::Zero(d);
@@ -146,7 +205,7 @@ void map(Form form, Register* dst, const Register* first, Second second, const M
         if constexpr (kSources == Sources::one_and_scalar) result = Function::of(result, scalar);
         if constexpr (kSources == Sources::two_and_dst)
             result = Function::of(result, read(second.lanes, index), read(dst, index));
-        if constexpr (Function::kFlushes) result = lane::flushed<T>(d, result);
+        if constexpr (Function::kFlushes) result = without_subnormals<T>(d, result);
         simd::store_rounded(result, d, reinterpret_cast<T*>(dst->bytes) + index);
     }
     dst->trace.stamp = stamp;
@@ -213,9 +272,9 @@ void add_arithmetic([[maybe_unused]] Table& table) {
     add<lane::Div, Sources::two, float>(table, Operation::div);
     add<lane::Abs, Sources::one, float>(table, Operation::abs);
     add<lane::Neg, Sources::one, float>(table, Operation::neg);
-    add<lane::Exp, Sources::one, float>(table, Operation::exp);
+    add<Exp, Sources::one, float>(table, Operation::exp);
     add<lane::Sqrt, Sources::one, float>(table, Operation::sqrt);
-    add<lane::ExpSub, Sources::two, float>(table, Operation::exp_sub);
+    add<ExpSub, Sources::two, float>(table, Operation::exp_sub);
 #if HWY_NATIVE_FMA
     add<Fused<true>, Sources::two_and_dst, float>(table, Operation::mul_add_dst);
     add<Fused<false>, Sources::two_and_dst, float>(table, Operation::mul_dst_add);
@@ -226,6 +285,7 @@ void add_arithmetic([[maybe_unused]] Table& table) {
 void fill_tables(Table& table) {
     primitives = {copy,
                   blend,
+                  exp_sub,
                   {zip<uint8_t>, zip<uint16_t>, zip<uint32_t>, zip<uint64_t>},
                   {{unzip<uint8_t, 0>, unzip<uint8_t, 1>},
                    {unzip<uint16_t, 0>, unzip<uint16_t, 1>},

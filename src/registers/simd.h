@@ -13,6 +13,8 @@ struct Primitives {
 
     void (*copy)(std::byte* to, const std::byte* from);
     void (*blend)(std::byte* to, const std::byte* chosen, const std::byte* other, const Bits& selected);
+    // Of floats, with the same bits as the shortcuts give.
+    void (*exp_sub)(std::byte* to, const std::byte* first, const std::byte* second, bool flushes);
     Shuffle zip[4];  // by the logarithm of the width
     Shuffle unzip[4][2];
 };
