@@ -58,6 +58,8 @@ struct RegisterUnit {
     uint32_t unfinished_stores = 0;
     RegisterAccess last_unfinished{};
 
+    std::byte scratch[reg::kBytes]{};  // for one operation at a time
+
     bool is_in_function() const { return ub_bytes != 0; }
 };
 

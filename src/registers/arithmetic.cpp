@@ -189,8 +189,15 @@ void compute_arithmetic(Form form, Register& dst, const Register& first, Second 
         return widening_exp_sub(form, dst, first, *second.lanes, mask);
     }
     const unsigned width = width_of(form.type);
-    const Selection selection(mask, width);
     const SecondSource other(form, second);
+    const uint32_t stamp = std::max({first.trace.stamp, mask.trace.stamp, other.lineage.stamp});
+    if (stamp < Trace::kDoubtful && !other.lineage.is_doubtful() && mask.full_from <= width &&
+        form.type == form.result && !accumulates(form.operation)) {
+        run(form, dst.bytes, first.bytes, other.source);
+        dst.trace.stamp = stamp;
+        return;
+    }
+    const Selection selection(mask, width);
     Lineage lineage = Lineage(first).within(selection.bytes) | other.lineage.within(selection.bytes);
     Register result;
     if (accumulates(form.operation)) {

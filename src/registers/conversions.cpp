@@ -23,25 +23,6 @@ void require_pair(Form form) {
               targets.empty() ? "" : fmt::format("it takes it to {}", targets.names()));
 }
 
-// The trait's SatMode counts only while CTRL[60] is clear.
-isa::Conversion conversion_of(Form form) {
-    const uint64_t control = unit().modes.conversion.control;
-    const auto saturates_unless = [&](uint64_t bit) {
-        const bool is_global = (control & ConversionRegisters::kModesAreGlobal) != 0;
-        return is_global ? (control & bit) == 0 : (form.variant & kSaturates) != 0;
-    };
-    isa::Conversion conversion{form.type, form.result, form.rounding};
-    if ((isa::kIntegers | isa::kI4).contains(form.result)) {
-        const bool widens = isa::kIntegers.contains(form.type) && bits_of(form.result) > bits_of(form.type);
-        conversion.saturates = widens || saturates_unless(ConversionRegisters::kIntegerCastsWrap);
-    } else if (form.result != ElementType::float32 && form.result != form.type) {
-        conversion.saturates = saturates_unless(ConversionRegisters::kFloatsOverflow);
-        conversion.keeps_nan =
-            (control & ConversionRegisters::kFloat8KeepsNan) != 0 && isa::kOcpF8.contains(form.result);
-    }
-    return conversion;
-}
-
 Bits shifted_down(const Bits& bits, unsigned places) {
     return make_bits([&](unsigned word) { return bits.words[word] >> places; });
 }
@@ -86,6 +67,25 @@ void convert(Form form, Register& dst, const Register& src, const Mask& mask) {
 }
 
 }  // namespace
+
+// The trait's SatMode counts only while CTRL[60] is clear.
+isa::Conversion conversion_of(Form form) {
+    const uint64_t control = unit().modes.conversion.control;
+    const auto saturates_unless = [&](uint64_t bit) {
+        const bool is_global = (control & ConversionRegisters::kModesAreGlobal) != 0;
+        return is_global ? (control & bit) == 0 : (form.variant & kSaturates) != 0;
+    };
+    isa::Conversion conversion{form.type, form.result, form.rounding};
+    if ((isa::kIntegers | isa::kI4).contains(form.result)) {
+        const bool widens = isa::kIntegers.contains(form.type) && bits_of(form.result) > bits_of(form.type);
+        conversion.saturates = widens || saturates_unless(ConversionRegisters::kIntegerCastsWrap);
+    } else if (form.result != ElementType::float32 && form.result != form.type) {
+        conversion.saturates = saturates_unless(ConversionRegisters::kFloatsOverflow);
+        conversion.keeps_nan =
+            (control & ConversionRegisters::kFloat8KeepsNan) != 0 && isa::kOcpF8.contains(form.result);
+    }
+    return conversion;
+}
 
 void compute_conversion(Form form, Register& dst, const Register& first, Second second, const Mask& mask) {
     if (form.operation != Operation::truncate) require_pair(form);

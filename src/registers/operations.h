@@ -1,9 +1,13 @@
 // The general ways to carry out an operation: for any type, mask and trace. Each shortcut falls back on one of them.
 #pragma once
 
+#include "isa/conversions.h"
 #include "registers/values.h"
 
 namespace ascrig::reg {
+
+// The variant of a reduction, in the order of ReduceType.
+enum class Fold : uint8_t { sum, max, min };
 
 // A Kernel for everything.
 void compute(Form form, Register* dst, const Register* first, Second second, const Mask& mask);
@@ -15,6 +19,8 @@ void compute_conversion(Form form, Register& dst, const Register& first, Second 
 void compute_shuffle(Form form, Register& dst, const Register& first, Second second, const Mask& mask);
 // This one takes pairs too.
 void compute_reduction(Form form, Register* dst, const Register* src, const Mask& mask);
+
+isa::Conversion conversion_of(Form form);
 
 void load_any(Transfer transfer, Register& dst, Register* second, const void* address, const void* caller);
 void store_any(Transfer transfer, void* address, const Register& src, const Register* second, const Mask* mask,

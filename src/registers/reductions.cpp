@@ -9,9 +9,6 @@
 namespace ascrig::reg {
 namespace {
 
-// In the order of ReduceType.
-enum class Fold : uint8_t { sum, max, min };
-
 // The elements of one register or of a pair, side by side.
 struct Elements {
     const std::byte* bytes;

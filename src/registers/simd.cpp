@@ -2,8 +2,10 @@
 // so each is straight code that costs little more than its call.
 #include "registers/simd.h"
 
+#include <cmath>
 #include <numbers>
 
+#include "exec/conversion/dense.h"
 #include "registers/operations.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,106 +15,41 @@
 
 #include "exec/elementwise/lane_functions-inl.h"
 #include "exec/float16-inl.h"
+#include "registers/moves-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ascrig::reg::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 namespace simd = exec::HWY_NAMESPACE;
 namespace lane = simd::lane;
 
+using FloatTag = hn::ScalableTag<float>;
 using Table = Kernel[kOperationCount][kElementTypeCount];
 
-constexpr hn::ScalableTag<uint8_t> kByteTag;
-constexpr unsigned kStep = hn::MaxLanes(kByteTag);
-
-#define ASCRIG_UNROLLED _Pragma("GCC unroll 8")
-
-HWY_INLINE const uint8_t* as_bytes(const std::byte* bytes) { return reinterpret_cast<const uint8_t*>(bytes); }
-HWY_INLINE uint8_t* as_bytes(std::byte* bytes) { return reinterpret_cast<uint8_t*>(bytes); }
-
-HWY_INLINE void copy_bytes(std::byte* to, const std::byte* from) {
-    ASCRIG_UNROLLED
-    for (unsigned at = 0; at < kBytes; at += kStep)
-        hn::StoreU(hn::LoadU(kByteTag, as_bytes(from + at)), kByteTag, as_bytes(to + at));
+// The last step of a shortcut whose mask has gaps.
+HWY_NOINLINE void keep_active(Form form, Register& dst, const std::byte* result, const Mask& mask, unsigned width) {
+    blend(dst.bytes, result, form.merges ? dst.bytes : kZeros.bytes, filled(mask.bits, width));
 }
 
-void copy(std::byte* to, const std::byte* from) { copy_bytes(to, from); }
-
-void blend(std::byte* to, const std::byte* chosen, const std::byte* other, const Bits& selected) {
-    ASCRIG_UNROLLED
-    for (unsigned at = 0; at < kBytes; at += kStep) {
-        const uint64_t bits = field(selected, at, kStep);
-        const auto takes_chosen = hn::LoadMaskBits(kByteTag, reinterpret_cast<const uint8_t*>(&bits));
-        hn::StoreU(hn::IfThenElse(takes_chosen, hn::LoadU(kByteTag, as_bytes(chosen + at)),
-                                  hn::LoadU(kByteTag, as_bytes(other + at))),
-                   kByteTag, as_bytes(to + at));
+// Calls write(bytes) for the result, and puts its active elements into `dst`. False if that needs the general way.
+template <class Write>
+HWY_INLINE bool produce(Form form, Register& dst, uint32_t stamp, const Mask& mask, unsigned width,
+                        const Write& write) {
+    stamp = std::max(stamp, mask.trace.stamp);
+    if (stamp >= Trace::kDoubtful) return false;
+    const bool is_full = mask.full_from <= width;
+    std::byte* result = dst.bytes;
+    if (!is_full && form.merges) {
+        stamp = std::max(stamp, dst.trace.stamp);
+        if (stamp >= Trace::kDoubtful) return false;
+        result = unit().scratch;
     }
-}
-
-// The compiler makes vector code of these two.
-template <class T>
-void zip(std::byte* HWY_RESTRICT to, const std::byte* first, const std::byte* second) {
-    for (size_t index = 0; index < kBytes / 2 / sizeof(T); ++index) {
-        reinterpret_cast<T*>(to)[2 * index] = reinterpret_cast<const T*>(first)[index];
-        reinterpret_cast<T*>(to)[2 * index + 1] = reinterpret_cast<const T*>(second)[index];
-    }
-}
-
-template <class T, unsigned kPlace>
-void unzip(std::byte* HWY_RESTRICT to, const std::byte* first, const std::byte* second) {
-    constexpr size_t kHalf = kBytes / 2 / sizeof(T);
-    struct Two {
-        T of[2];
-    };
-    for (size_t index = 0; index < kHalf; ++index) {
-        reinterpret_cast<T*>(to)[index] = reinterpret_cast<const Two*>(first)[index].of[kPlace];
-    }
-    for (size_t index = 0; index < kHalf; ++index) {
-        reinterpret_cast<T*>(to)[kHalf + index] = reinterpret_cast<const Two*>(second)[index].of[kPlace];
-    }
-}
-
-HWY_INLINE bool is_whole_access(const machine::RegisterUnit& own, const void* address, unsigned bytes) {
-    const uint64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(own.ub);
-    return offset < own.ub_bytes && offset + bytes <= own.ub_bytes && offset % std::min(bytes, kBlockBytes) == 0;
-}
-
-void load_register(Transfer transfer, Register& dst, Register* second, const void* address) {
-    machine::RegisterUnit& own = unit();
-    auto* const from = static_cast<std::byte*>(const_cast<void*>(address));
-    if (transfer.spread != Spread::normal || !is_whole_access(own, address, kBytes)) {
-        return load_any(transfer, dst, second, address, __builtin_return_address(0));
-    }
-    copy_bytes(dst.bytes, from);
-    if (own.next_tile < own.next_tile_end) {
-        ASCRIG_UNROLLED
-        for (unsigned line = 0; line < kBytes; line += 64) __builtin_prefetch(own.next_tile + line, 0, 2);
-        own.next_tile += kBytes;
-    }
-    count(Operation::load);
-    dst.trace.stamp = 0;
-    if (own.watcher != nullptr)
-        own.watcher->loaded({Operation::load, kBytes, from, &dst, __builtin_return_address(0)}, dst.trace);
-}
-
-void store_register(Transfer transfer, void* address, const Register& src, const Register* second, const Mask* mask) {
-    machine::RegisterUnit& own = unit();
-    if (transfer.spread != Spread::normal || src.trace.stamp >= Trace::kDoubtful ||
-        mask->trace.stamp > src.trace.stamp || mask->full_from > transfer.width ||
-        !is_whole_access(own, address, kBytes)) {
-        return store_any(transfer, address, src, second, mask, __builtin_return_address(0));
-    }
-    auto* const to = static_cast<std::byte*>(address);
-    copy_bytes(to, src.bytes);
-    count(Operation::store);
-    if (own.watcher != nullptr)
-        own.watcher->stored({Operation::store, kBytes, to, &src, __builtin_return_address(0)}, nullptr, src.trace);
-}
-
-HWY_NOINLINE void clear_inactive(Register& dst, const Mask& mask, unsigned width) {
-    blend(dst.bytes, dst.bytes, kZeros.bytes, filled(mask.bits, width));
+    write(result);
+    dst.trace.stamp = stamp;
+    count(form.operation);
+    if (!is_full) keep_active(form, dst, result, mask, width);
+    return true;
 }
 
 template <class T>
@@ -174,58 +111,65 @@ HWY_INLINE hn::Vec<D> without_subnormals(D d, hn::Vec<D> values) {
     return flushed;
 }
 
+template <class T>
+HWY_INLINE T scalar_of(Second second) {
+    return element<T>(reinterpret_cast<const std::byte*>(&second.scalar), 0);
+}
+
 enum class Sources { one, two, one_and_scalar, two_and_dst };
 
 // Function::of takes the sources in that order.
 template <class Function, class T, Sources kSources>
 void map(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
     constexpr bool kHasSecond = kSources == Sources::two || kSources == Sources::two_and_dst;
-    uint32_t stamp = std::max(first->trace.stamp, mask.trace.stamp);
+    uint32_t stamp = first->trace.stamp;
     if constexpr (kHasSecond) stamp = std::max(stamp, second.lanes->trace.stamp);
     if constexpr (kSources == Sources::two_and_dst) stamp = std::max(stamp, dst->trace.stamp);
-    if (stamp >= Trace::kDoubtful || (mask.full_from > sizeof(T) && form.merges) ||
-        (Function::kFlushes && form.variant != 0) || !has_usual_modes<T>()) {
-        return compute(form, dst, first, second, mask);
-    }
-    const simd::WideTag<T> d;
-    const auto read = [&](const Register* source, unsigned index) {
-        const auto values = simd::load_widened(d, reinterpret_cast<const T*>(source->bytes) + index);
-        if constexpr (Function::kFlushes && !std::is_same_v<Function, Exp>) return without_subnormals<T>(d, values);
-        return values;
+    const auto write = [&](std::byte* to) ASCRIG_IN_LINE {
+        const simd::WideTag<T> d;
+        const auto read = [&](const Register* source, unsigned index) ASCRIG_IN_LINE {
+            const auto values = simd::load_widened(d, reinterpret_cast<const T*>(source->bytes) + index);
+            if constexpr (Function::kFlushes && !std::is_same_v<Function, Exp>) return without_subnormals<T>(d, values);
+            return values;
+        };
+        auto scalar = hn::Zero(d);
+        if constexpr (kSources == Sources::one_and_scalar) scalar = hn::Set(d, scalar_of<T>(second));
+        ASCRIG_UNROLLED
+        for (unsigned index = 0; index < kBytes / sizeof(T); index += hn::MaxLanes(d)) {
+            auto result = read(first, index);
+            if constexpr (kSources == Sources::one) result = Function::of(result);
+            if constexpr (kSources == Sources::two) result = Function::of(result, read(second.lanes, index));
+            if constexpr (kSources == Sources::one_and_scalar) result = Function::of(result, scalar);
+            if constexpr (kSources == Sources::two_and_dst) {
+                result = Function::of(result, read(second.lanes, index), read(dst, index));
+            }
+            if constexpr (Function::kFlushes) result = without_subnormals<T>(d, result);
+            simd::store_rounded(result, d, reinterpret_cast<T*>(to) + index);
+        }
     };
-    auto scalar = hn::Zero(d);
-    if constexpr (kSources == Sources::one_and_scalar) {
-        scalar = hn::Set(d, element<T>(reinterpret_cast<const std::byte*>(&second.scalar), 0));
+    if ((Function::kFlushes && form.variant != 0) || !has_usual_modes<T>() ||
+        !produce(form, *dst, stamp, mask, sizeof(T), write)) {
+        compute(form, dst, first, second, mask);
     }
-    ASCRIG_UNROLLED
-    for (unsigned index = 0; index < kBytes / sizeof(T); index += hn::MaxLanes(d)) {
-        auto result = read(first, index);
-        if constexpr (kSources == Sources::one) result = Function::of(result);
-        if constexpr (kSources == Sources::two) result = Function::of(result, read(second.lanes, index));
-        if constexpr (kSources == Sources::one_and_scalar) result = Function::of(result, scalar);
-        if constexpr (kSources == Sources::two_and_dst)
-            result = Function::of(result, read(second.lanes, index), read(dst, index));
-        if constexpr (Function::kFlushes) result = without_subnormals<T>(d, result);
-        simd::store_rounded(result, d, reinterpret_cast<T*>(dst->bytes) + index);
-    }
-    dst->trace.stamp = stamp;
-    count(form.operation);
-    if (mask.full_from > sizeof(T)) clear_inactive(*dst, mask, sizeof(T));
 }
 
 void duplicate(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
     const unsigned width = width_of(form.type);
-    if (mask.trace.stamp >= Trace::kDoubtful || mask.full_from > width || form.is_pair) {
-        return compute(form, dst, first, second, mask);
+    const bool of_lane = form.operation == Operation::duplicate_lane;
+    const auto write = [&](std::byte* to) ASCRIG_IN_LINE {
+        fill_bytes(to, repeated(of_lane ? element<uint64_t>(first->bytes, 0) : second.scalar, width));
+    };
+    if (form.is_pair || form.variant != 0 ||
+        !produce(form, *dst, of_lane ? first->trace.stamp : 0, mask, width, write)) {
+        compute(form, dst, first, second, mask);
     }
-    const hn::ScalableTag<uint64_t> d;
-    const auto values = hn::Set(d, repeated(second.scalar, width));
-    ASCRIG_UNROLLED
-    for (unsigned index = 0; index < kBytes / sizeof(uint64_t); index += hn::MaxLanes(d)) {
-        hn::StoreU(values, d, reinterpret_cast<uint64_t*>(dst->bytes) + index);
+}
+
+void move(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
+    const auto write = [&](std::byte* to) ASCRIG_IN_LINE { copy_bytes(to, first->bytes); };
+    if (form.is_pair || !produce(form, *dst, first->trace.stamp, mask, width_of(form.type), write)) {
+        compute(form, dst, first, second, mask);
     }
-    dst->trace.stamp = mask.trace.stamp;
-    count(form.operation);
 }
 
 template <class T>
@@ -237,6 +181,101 @@ void select(Form form, Register* dst, const Register* first, Second second, cons
     count(form.operation);
 }
 
+#if ASCRIG_HAS_WIDE_VECTORS
+
+template <class Narrow>
+void widen(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
+    const int place = form.variant & 1;
+    const auto write = [&](std::byte* to) ASCRIG_IN_LINE {
+        const hn::RebindToSigned<FloatTag> di;
+        ASCRIG_UNROLLED
+        for (unsigned index = 0; index < kWords; index += kWordStep) {
+            const auto bits = hn::ShiftRightSame(hn::LoadU(kWordTag, words(first->bytes) + index), 16 * place);
+            auto values = hn::ShiftLeft<16>(bits);
+            if constexpr (std::is_same_v<Narrow, Float16>) {
+                const auto low = hn::BitCast(di, hn::And(bits, hn::Set(kWordTag, UINT16_MAX)));
+                values = hn::BitCast(kWordTag,
+                                     simd::from_half(FloatTag(), hn::DemoteTo(hn::Rebind<uint16_t, FloatTag>(), low)));
+            }
+            hn::StoreU(values, kWordTag, words(to) + index);
+        }
+    };
+    if (form.result != ElementType::float32 || (place != 0 && mask.full_from > sizeof(Narrow)) ||
+        !produce(form, *dst, first->trace.stamp, mask, sizeof(float), write)) {
+        compute(form, dst, first, second, mask);
+    }
+}
+
+// Any rounding and saturation of floats to 16 bits, and to integers of 32.
+void narrow(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
+    const auto write = [&](std::byte* to) ASCRIG_IN_LINE {
+        alignas(64) std::byte dense[kBytes];
+        exec::convert_dense(conversion_of(form), dense, first->bytes, kWords);
+        if (form.result == ElementType::int32) return copy_bytes(to, dense);
+        ASCRIG_UNROLLED
+        for (unsigned index = 0; index < kWords; index += kWordStep) {
+            hn::StoreU(hn::ShiftLeftSame(load_halves(dense, index), 16 * (form.variant & 1)), kWordTag,
+                       words(to) + index);
+        }
+    };
+    if (!(isa::kF16 | isa::kBF16 | isa::kI32).contains(form.result) || form.merges ||
+        !produce(form, *dst, first->trace.stamp, mask, sizeof(float), write)) {
+        compute(form, dst, first, second, mask);
+    }
+}
+
+// Sums follow the device's tree. An extreme is found by the same one, and then its place.
+void reduce_floats(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
+    const uint32_t stamp = std::max(first->trace.stamp, mask.trace.stamp);
+    if (stamp >= Trace::kDoubtful) return compute(form, dst, first, second, mask);
+    const FloatTag d;
+    const auto fold = static_cast<Fold>(form.variant);
+    const float neutral = fold == Fold::sum ? 0 : fold == Fold::max ? -INFINITY : INFINITY;
+    alignas(64) std::byte terms[kBytes];
+    fill_bytes(terms, repeated(std::bit_cast<uint32_t>(neutral), sizeof neutral));
+    blend(terms, first->bytes, terms, filled(mask.bits, sizeof(float)));
+
+    const auto pair_up = [&](simd::Floats low, simd::Floats high) ASCRIG_IN_LINE {
+        const auto even = hn::ConcatEven(d, high, low);
+        const auto odd = hn::ConcatOdd(d, high, low);
+        return fold == Fold::sum   ? hn::Add(even, odd)
+               : fold == Fold::max ? lane::Max::of(even, odd)
+                                   : lane::Min::of(even, odd);
+    };
+    simd::Floats level[kWords / kWordStep];
+    for (unsigned part = 0; part < std::size(level); ++part)
+        level[part] = hn::LoadU(d, reinterpret_cast<float*>(terms) + part * kWordStep);
+    for (unsigned parts = std::size(level) / 2; parts != 0; parts /= 2) {
+        for (unsigned part = 0; part < parts; ++part) level[part] = pair_up(level[2 * part], level[2 * part + 1]);
+    }
+    for (unsigned lanes = kWordStep; lanes > 1; lanes /= 2) level[0] = pair_up(level[0], level[0]);
+    const float result = hn::GetLane(level[0]);
+    if (std::isnan(result)) return compute(form, dst, first, second, mask);
+
+    const auto bits = std::bit_cast<uint32_t>(result);
+    intptr_t place = fold == Fold::sum ? 0 : -1;
+    for (unsigned index = 0; place < 0; index += kWordStep) {
+        const intptr_t found =
+            hn::FindFirstTrue(kWordTag, hn::Eq(hn::LoadU(kWordTag, words(terms) + index), hn::Set(kWordTag, bits)));
+        if (found >= 0) place = index + found;
+    }
+    fill_bytes(dst->bytes, 0);
+    const hn::ScalableTag<uint64_t> d64;
+    hn::StoreU(hn::IfThenElseZero(hn::FirstN(d64, 1), hn::Set(d64, static_cast<uint64_t>(place) << 32 | bits)), d64,
+               reinterpret_cast<uint64_t*>(dst->bytes));
+    dst->trace.stamp = stamp;
+    count(form.operation);
+}
+
+#endif
+
+struct Xor : lane::Function<lane::Form::binary> {
+    template <class V>
+    static HWY_INLINE V of(V a, V b) {
+        return hn::Xor(a, b);
+    }
+};
+
 template <bool kAddsDst>
 struct Fused {
     static constexpr bool kFlushes = false;
@@ -247,11 +286,13 @@ struct Fused {
     }
 };
 
+Kernel& kernel_of(Table& table, Operation operation, ElementType type) {
+    return table[static_cast<unsigned>(operation)][static_cast<unsigned>(type)];
+}
+
 template <class Function, Sources kSources, class... Types>
 void add(Table& table, Operation operation) {
-    ((table[static_cast<unsigned>(operation)][static_cast<unsigned>(kElementType<Types>)] =
-          map<Function, Types, kSources>),
-     ...);
+    ((kernel_of(table, operation, kElementType<Types>) = map<Function, Types, kSources>), ...);
 }
 
 template <class Function, class... Types>
@@ -261,8 +302,16 @@ void add_both(Table& table, Operation operation, Operation with_scalar) {
 }
 
 void add_arithmetic([[maybe_unused]] Table& table) {
-    // Narrower vectors gain less than the compiler's time for them is worth.
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON
+#if ASCRIG_HAS_WIDE_VECTORS
+    kernel_of(table, Operation::cast, ElementType::float16) = widen<Float16>;
+    kernel_of(table, Operation::cast, ElementType::bfloat16) = widen<BFloat16>;
+    kernel_of(table, Operation::cast, ElementType::float32) = narrow;
+    kernel_of(table, Operation::reduce, ElementType::float32) = reduce_floats;
+    add<lane::And, Sources::two, uint16_t, int32_t, uint32_t>(table, Operation::bit_and);
+    add<lane::Or, Sources::two, uint16_t, int32_t, uint32_t>(table, Operation::bit_or);
+    add<Xor, Sources::two, uint32_t>(table, Operation::bit_xor);
+    add<lane::ShiftLeft, Sources::one_and_scalar, int32_t, uint32_t>(table, Operation::shift_left_scalar);
+    add<lane::ShiftRight, Sources::one_and_scalar, int32_t, uint32_t>(table, Operation::shift_right_scalar);
     add_both<lane::Add, float, Float16, int16_t, uint16_t, int32_t, uint32_t>(table, Operation::add,
                                                                               Operation::add_scalar);
     add_both<lane::Mul, float, Float16, int32_t, uint32_t>(table, Operation::mul, Operation::mul_scalar);
@@ -294,16 +343,15 @@ void fill_tables(Table& table) {
     load = load_register;
     store = store_register;
     for (auto& row : table) std::ranges::fill(row, compute);
-    for (unsigned type = 0; type < kElementTypeCount; ++type) {
-        table[static_cast<unsigned>(Operation::duplicate)][type] = duplicate;
-        Kernel& selects = table[static_cast<unsigned>(Operation::select)][type];
-        if (bits_of(ElementType(type)) == 16) selects = select<uint16_t>;
-        if ((isa::kF32 | isa::kInt32s).contains(ElementType(type))) selects = select<uint32_t>;
+    for (unsigned number = 0; number < kElementTypeCount; ++number) {
+        const auto type = static_cast<ElementType>(number);
+        kernel_of(table, Operation::duplicate, type) = kernel_of(table, Operation::duplicate_lane, type) = duplicate;
+        kernel_of(table, Operation::move, type) = move;
+        if (bits_of(type) == 16) kernel_of(table, Operation::select, type) = select<uint16_t>;
+        if ((isa::kF32 | isa::kInt32s).contains(type)) kernel_of(table, Operation::select, type) = select<uint32_t>;
     }
     add_arithmetic(table);
 }
-
-#undef ASCRIG_UNROLLED
 
 }  // namespace
 }  // namespace ascrig::reg::HWY_NAMESPACE
