@@ -138,7 +138,7 @@ bool PipeRaces::has_set_by_hand(Range range) const {
 
 // The documents ask for a sync in these cases, and the vendor's examples have none. One LoadData overwrites fractals of
 // the one before it; quantisers are used straight after their copy; a short Mmad follows another, outside any loop; and
-// where Fill serves only L1, they order it as if it ran on MTE1.
+// where Fill serves only L1, they order it as if it ran on MTE1, or pad with it just before a copy.
 bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const {
     // A test of bandwidth loads one static tensor again and again, and never reads it.
     if (earlier.site == instruction.site && earlier.pipe == Pipe::mte2 && access.operand->tensor.buffer == 0 &&
@@ -151,7 +151,7 @@ bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& ac
         return true;
     }
     if (earlier.op == Op::fill_matrix && !core_.architecture().writes_l0_directly) {
-        return instruction.pipe == Pipe::mte1 || instruction.op == Op::fill_matrix;
+        return instruction.pipe == Pipe::mte1 || instruction.pipe == earlier.pipe;
     }
     return earlier.op == Op::load_transposed && instruction.op == Op::load_transposed &&
            access.kind == AccessKind::write && earlier.site == instruction.site;

@@ -193,9 +193,9 @@ bool needs_clang(std::string_view messages) {
         "duplicate 'inline'",
     };
     // Before C++20, g++ does not look for `ReduceSum<float>(...)` in its arguments' namespace.
-    if (contains(messages, "; did you mean 'AscendC::") && contains(messages, "expected primary-expression before")) {
-        return true;
-    }
+    const bool suggests_api =
+        contains(messages, "; did you mean 'AscendC::") || contains(messages, "note:   'AscendC::");
+    if (suggests_api && contains(messages, "expected primary-expression before")) return true;
     return std::ranges::any_of(kRefusals, [&](std::string_view refusal) { return contains(messages, refusal); });
 }
 

@@ -45,7 +45,7 @@ void unpack(Form form, Register& dst, const Register& src) {
         for (unsigned byte = 0; byte < kBytes; ++byte) {
             extensions.bytes[byte] = static_cast<std::byte>(element<int8_t>(src.bytes, byte | (width - 1)) >> 7);
         }
-        lineage.give(extensions.trace);
+        lineage.with(touched(lineage.unwritten, width)).give(extensions.trace);
     }
     // The elements of a pair's source have been spread out already.
     if (form.result_is_pair) {

@@ -18,6 +18,11 @@ def test_a_function_can_be_entered_in_three_ways(user, compiler):
     assert "position=REG, dump_size=2\n[1.000000, 2.000000]" in done.stdout
 
 
+@pytest.mark.skipif(not shutil.which("clang++"), reason="clang++ is not installed")
+def test_clang_takes_over_a_template_that_only_its_arguments_name(user):
+    user.run(*LAUNCH, "-DOFFSET=0", "-DUNQUALIFIED")
+
+
 def test_a_finding_names_the_line_of_the_operation(user):
     lines = (user.folder / "registers.asc").read_text().splitlines()
     findings = user.run(*LAUNCH, "-DOFFSET=1", code=3).report["findings"]

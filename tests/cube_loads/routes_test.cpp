@@ -253,6 +253,15 @@ TEST(Findings, TheVendorsIdiomsOnlyWarn) {
     EXPECT_EQ(severity_of(ascend_950(), fill_and_load), Severity::warning);
     EXPECT_EQ(severity_of(ascend_910b(), fill_and_load), Severity::error);
 
+    Rig padding(ascend_950(), {.observe = true});
+    const auto rows = global(padding.upload(std::vector<half>(16, 1)));
+    const Outcome padded = run_on_cube(padding, [&] {
+        Fill(in<half>(A1), {1, 16, 0, 0});
+        DataCopy(in<half>(A1), rows, 16);
+    });
+    ASSERT_EQ(padded.rules(), "pipe-race");
+    EXPECT_EQ(padded.findings[0].severity, Severity::warning);
+
     const auto overlapping_loads = [] {
         for (const int first : {0, 256}) LoadData(in<half>(A2)[first], in<half>(A1), {0, 2, 1, 0, 0, true, 0});
     };

@@ -80,8 +80,9 @@ TEST(RegisterFindings, AStoreThatDoesNotDependOnAnEarlierAccessIsAWarning) {
         [](Buffers ub) {
             Floats value, result, zeros;
             Duplicate(zeros, 0);
-            LoadAlign(value, ub.x + 64);
+            LoadAlign(value, ub.z);
             Exp(result, value, first(64));
+            StoreAlign(ub.z, result, first(64));
             StoreAlign(ub.x + 64, result, first(64));  // @first store
             LoadAlign(value, ub.x);                    // @load
             if (ub.mended) Reg::LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
@@ -166,8 +167,8 @@ TEST(RegisterFindings, AddressesAreBoundedAndAligned) {
             Duplicate(indices, 1 << 20, first(2));
             Gather(value, ub.x, indices, first(ub.mended ? 0 : 1));  // @gather
         },
-        {{Rule::misaligned, {"load"}, {"UB offset 16"}},
-         {Rule::out_of_bounds, {"gather"}, {"bytes 4194304 to 4194308"}}});
+        {{Rule::out_of_bounds, {"gather"}, {"bytes 4194304 to 4194308"}},
+         {Rule::misaligned, {"load"}, {"UB offset 16"}}});
     expect_function(
         [](Buffers ub) {
             alignas(32) static float host[64];
