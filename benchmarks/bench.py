@@ -235,6 +235,9 @@ class Bench:
             (f"ascrig op, [{rows},4096] from and to .npy", files.peak_bytes, 4 * rows * (2 * 4096 + 1)),
         ):
             print_memory(name, peak, tensors, 100)
+        self.program("idle_ranks", 0)  # so that no compiler is counted
+        alone, joined = (self.program("idle_ranks", ranks, check=True).peak_bytes for ranks in (0, 8))
+        print_memory("eight idle ranks, beside a program with none", joined, alone, 200)
 
     def checking(self) -> None:
         print_heading("Checking", "unchecked", "checked", "ratio", "checked peak", "goal")

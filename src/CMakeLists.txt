@@ -47,6 +47,7 @@ ascrig_module(project)
 # It runs once for each call of an operator, and no kernel waits for it.
 target_compile_options(ascrig_project PRIVATE $<$<CONFIG:Release>:-O1>)
 
+add_subdirectory(mpi)
 add_subdirectory(operators)
 
 # What builds and runs users' programs. The command line links it; those programs do not.

@@ -50,7 +50,9 @@ void add_runs(ByteSet& set, const AccessSet& accesses, Address base) {
 AllocationLog::AllocationLog(const machine::Allocation& allocation)
     : range_{address_of(allocation.base), address_of(allocation.base + allocation.bytes)},
       description_(allocation.description()),
-      site_(allocation.label.empty() ? allocation.site : 0) {}
+      site_(allocation.label.empty() ? allocation.site : 0),
+      is_window_(allocation.window),
+      has_unseen_users_(allocation.window && allocation.window->has_unseen_users) {}
 
 std::string AllocationLog::describe(Address address) const {
     return fmt::format("byte {} of {}", address - range_.begin, description_);
@@ -106,17 +108,42 @@ void AllocationLog::compare(const Accessor& accessor, const Horizon& known, cons
         if (suspects.empty() || conflicts_[launch].size() >= kMostConflicts) return;
         Address lowest = kNowhere;
         for (const Pattern& pattern : suspects) lowest = std::min(lowest, record->accesses.first_after(seen, pattern));
+        if (lowest == kNowhere) continue;
+        conflicts_[launch].push_back({record->accessor, accessor, lowest});
+        // A message between ranks may hold its own flags, which excuse no other byte of it.
+        if (!is_window_ || !flags.is_flag(lowest)) continue;
+        lowest = first_outside_flags(record->accesses, seen, suspects);
         if (lowest != kNowhere) conflicts_[launch].push_back({record->accessor, accessor, lowest});
     }
 }
 
+Address AllocationLog::first_outside_flags(AccessSet& theirs, Tick seen, const std::vector<Pattern>& patterns) {
+    Address lowest = kNowhere;
+    for (const Pattern& pattern : patterns) {
+        any_run(pattern, 0, [&](Range run) {
+            while (run.begin < std::min(run.end, lowest)) {
+                const Address shared = theirs.first_after(seen, Strip::of(run));
+                run.begin = shared == kNowhere ? kNowhere : flags.skip_flag(shared);
+                if (run.begin == shared) lowest = std::min(lowest, shared);
+            }
+            return false;
+        });
+    }
+    return lowest;
+}
+
 void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& order, const Horizon& known,
                             AccessSet& accesses) {
+    if (has_unseen_users_) {
+        accesses = {};
+        return mark_written(range_);
+    }
     const std::lock_guard lock(mutex_);
     for (auto& [stream, tasks] : streams_) {
         // A stream's tasks are in order, so once one is followed all before it are.
         for (auto task = tasks.rbegin(); task != tasks.rend() && !order.follows(stream, task->serial); ++task) {
             if (stream == machine::TaskOrder::kHost && order.stream == stream) break;
+            if (known.has_ended(stream, task->serial)) break;
             compare(accessor, known, accesses, task->writers);
             if (accessor.kind != AccessKind::read) compare(accessor, known, accesses, task->readers);
         }
@@ -132,21 +159,22 @@ void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& 
         .add(accessor, accesses, range_.begin);
 }
 
-std::optional<Accessor> AllocationLog::find_write_between(const CoreId& reader, const Horizon& before,
-                                                          const Horizon& now, Range range) {
+std::vector<Accessor> AllocationLog::find_writes_between(const CoreId& reader, const Horizon& before,
+                                                         const Horizon& now, Range range) {
     const std::lock_guard lock(mutex_);
-    std::optional<Accessor> found;
+    std::vector<Accessor> found;
     const Strip strip = Strip::of(range);
     for (auto& [stream, tasks] : streams_) {
         tasks.back().writers.for_each_near(range, [&](Record& record) {
             const Accessor& writer = record.accessor;
-            if (writer.core == reader || !changes_bytes(writer.kind) || (found && found->core < writer.core)) return;
+            if (writer.core == reader || !changes_bytes(writer.kind)) return;
             if (record.accesses.first_after(before.of(writer.core)[writer.track], strip) != kNowhere &&
                 record.accesses.first_after(now.of(writer.core)[writer.track], strip) == kNowhere) {
-                found = writer;
+                found.push_back(writer);
             }
         });
     }
+    std::ranges::stable_sort(found, {}, &Accessor::core);
     return found;
 }
 

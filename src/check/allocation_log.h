@@ -32,6 +32,8 @@ struct Accessor {
     const char* api_name;
     SiteId launched_at = 0;
     uint64_t fingerprint = 0;  // of the addresses of its stores, and of samples of their values
+    Op op{};
+    ElementType type = ElementType::opaque;
 
     bool is_core() const { return kernel != nullptr; }
 };
@@ -50,13 +52,14 @@ public:
     std::string describe(Address address) const;  // "byte 64 of input x (256 bytes)"
     machine::Draft::Place place() const { return {site_, "allocated"}; }
     Range range() const { return range_; }
+    bool is_window() const { return is_window_; }
 
     // Compares accesses with all that are here, then keeps them. `known` is what their maker knew of other cores.
     // An access must be here before anything that it happens before.
     void publish(const Accessor& accessor, const machine::TaskOrder& order, const Horizon& known, AccessSet& accesses);
-    // Another core's write to `range` that `now` follows and `before` does not.
-    std::optional<Accessor> find_write_between(const CoreId& reader, const Horizon& before, const Horizon& now,
-                                               Range range);
+    // Other cores' writes to `range` that `now` follows and `before` does not, the lowest core's first.
+    std::vector<Accessor> find_writes_between(const CoreId& reader, const Horizon& before, const Horizon& now,
+                                              Range range);
 
     // Those within a launch, or with 0 those between tasks.
     std::vector<Conflict> take_conflicts(uint64_t launch);
@@ -97,11 +100,14 @@ private:
     };
 
     void compare(const Accessor& accessor, const Horizon& known, const AccessSet& accesses, Shelf& shelf);
+    Address first_outside_flags(AccessSet& theirs, Tick seen, const std::vector<Pattern>& patterns);
     void note_written();
 
     const Range range_;
     const std::string description_;
     const SiteId site_;
+    const bool is_window_;
+    const bool has_unseen_users_;  // which may order anything
 
     std::mutex mutex_;
     std::map<uint64_t, std::deque<TaskRecords>> streams_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/core_checker.h"
+#include "machine/sites.h"
 
 namespace ascrig::check {
 namespace {
@@ -47,10 +48,17 @@ public:
         AccessSet accesses;
         accesses.add(Strip::of(range), 1);
         log.publish({access.site, {access.order.serial, {}}, kind, 0, access.order.stream, nullptr, ""}, access.order,
-                    {}, accesses);
+                    shared_.rank_order.inherited_by(access.order), accesses);
     }
 
     void settled(std::vector<Occurrence>& found) override { shared_.settle(found); }
+
+    std::string describe_last_write(const machine::Allocation& allocation, const void* address) override {
+        const std::optional<FlagWords::Write> write =
+            shared_.log_of(allocation, 0).flags.last_write(address_of(address));
+        if (!write) return ", which no core is seen to have written";
+        return fmt::format(", last written by {}{}", to_string(write->core.name), machine::describe_site(write->site));
+    }
 
 private:
     SharedState shared_;

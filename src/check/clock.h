@@ -30,6 +30,7 @@ inline void advance(Ticks& ticks, const Ticks& other) {
 struct CoreId {
     uint64_t launch;
     machine::CoreName name;
+    uint64_t stream = 0;  // of the launch
 
     auto operator<=>(const CoreId&) const = default;
 };
@@ -39,6 +40,10 @@ class Horizon {
 public:
     Ticks of(const CoreId& core) const;
     Horizon with(const CoreId& core, const Ticks& ticks) const;
+
+    // Ranks also tell one another which whole tasks have ended. The cores of those are then forgotten.
+    bool has_ended(uint64_t stream, uint64_t serial) const;
+    Horizon with_ended(uint64_t stream, uint64_t serial) const;
 
     void join(const Horizon& other) {
         if (entries_ != other.entries_ && other.entries_ != nullptr) join_slowly(other);
@@ -53,6 +58,7 @@ private:
         bool operator==(const Entry&) const = default;
     };
 
+    static void drop_ended(std::vector<Entry>& entries);
     void join_slowly(const Horizon& other);
 
     std::shared_ptr<const std::vector<Entry>> entries_;  // sorted by core

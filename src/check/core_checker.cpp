@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "check/collective_rules.h"
 #include "check/gm_trails.h"
 #include "check/peer_races.h"
 #include "check/pipe_races.h"
@@ -50,7 +51,9 @@ struct ParcelNote {
 
 class CoreChecker final : public machine::CoreObserver {
 public:
-    CoreChecker(machine::ObservedCore& core, SharedState& shared) : core_(core), shared_(shared) {}
+    CoreChecker(machine::ObservedCore& core, SharedState& shared) : core_(core), shared_(shared) {
+        if (has_rank()) order_.accept(Pipe::s, shared.rank_order.at_start_of(core.launch()));
+    }
 
     void executing(const Instruction& instruction) override {
         const bool was_deferred = std::exchange(resumed_, false);
@@ -138,6 +141,14 @@ public:
         unwritten_.take_in(parcel, gaps, write.site);
     }
 
+    std::any told() override {
+        begin_sync(Pipe::s);
+        gm_trails_.publish();
+        return order_.share(Pipe::s, order_.last_tick(Pipe::s));
+    }
+
+    void heard(const std::any& news) override { order_.accept(Pipe::s, std::any_cast<const Horizon&>(news)); }
+
     void posted(Pipe pipe, const Round& round, SiteId site) override {
         begin_sync(pipe);
         gm_trails_.publish();
@@ -172,9 +183,14 @@ public:
         scalar_cache_.flush_all(order_.next_tick(Pipe::s) + 1);
         gm_trails_.publish();
         shared_.add_unless_racy(order_.core().launch, unwritten_.gm_findings.take());
+        if (!has_rank()) return;
+        order_.barrier(Pipe::all);
+        shared_.rank_order.core_ended(core_.launch(), order_.known(Pipe::s).others);
     }
 
 private:
+    bool has_rank() const { return core_.launch().rank != machine::CoreName::kNoRank; }
+
     [[gnu::always_inline]] void begin_sync(Pipe pipe) {
         resumed_ = false;
         polling_.settle_raw_poll(nullptr);
@@ -241,10 +257,15 @@ private:
         }
         const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
         const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
-        gm_trails_.record({instruction.site, instruction.op, pipe, access.kind, track, access.allocation},
-                          access.strips, ends_at_once ? order_.step_progress(pipe) : tick,
-                          access.kind == AccessKind::write ? fingerprint_of(accesses_, instruction) : 0);
-        if (access.kind != AccessKind::read) polling_.write(instruction, accesses_, tick);
+        gm_trails_.record(
+            {instruction.site, instruction.op, pipe, access.kind, track, access.allocation, access.operand->type},
+            access.strips, ends_at_once ? order_.step_progress(pipe) : tick,
+            access.kind == AccessKind::write ? fingerprint_of(accesses_, instruction) : 0);
+        if (access.kind != AccessKind::read) {
+            polling_.write(instruction, accesses_, tick);
+        } else if (pipe == Pipe::s && isa::describe(instruction.op).family == isa::Family::collective) {
+            check_collective_read(core_, order_, instruction, access);
+        }
     }
 
     [[gnu::noinline]] void flush(const Instruction& instruction) {
@@ -261,7 +282,7 @@ private:
 
     machine::ObservedCore& core_;
     SharedState& shared_;
-    PipeOrder order_{{core_.launch().order.serial, core_.name()}};
+    PipeOrder order_{{core_.launch().order.serial, core_.name(), core_.launch().order.stream}};
     Placements placements_;
     TensorRules tensor_rules_{core_, placements_};
     PipeRaces pipe_races_{core_, order_, placements_};

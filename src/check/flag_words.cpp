@@ -15,7 +15,8 @@ const FlagWords::Write* oldest_unordered(const std::vector<FlagWords::Write>& wr
     for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
         const Ticks ticks = known.of(write->core);
         const bool is_ordered = write->core == reader.core || ticks[write->track] >= write->tick ||
-                                ticks[kProgressTrack] >= write->progress ||
+                                (write->is_block ? write->is_polled : ticks[kProgressTrack] >= write->progress) ||
+                                known.has_ended(write->stream, write->core.launch) ||
                                 reader.order.follows(write->stream, write->core.launch);
         if (!is_ordered) oldest = &*write;
         if (is_ordered && !write->is_atomic) break;
@@ -82,7 +83,8 @@ std::optional<SiteId> FlagWords::find_unordered(Party reader, const Horizon& kno
 Horizon FlagWords::acquire(Party reader, Range range) {
     const std::lock_guard lock(mutex_);
     Horizon all;
-    for_each_word(reader, range, [&](Range written, const Word& word) {
+    for_each_word(reader, range, [&](Range written, Word& word) {
+        for (Write& write : word.writes) write.is_polled = true;
         all.join(word.published.horizon);
         add_flag(written);
     });
@@ -103,10 +105,33 @@ void FlagWords::mark_flag(Range range) {
     add_flag(range);
 }
 
-bool FlagWords::is_flag(Address address) {
+Address FlagWords::skip_flag(Address address) {
     const std::lock_guard lock(mutex_);
     const auto next = flags_.upper_bound(address);
-    return next != flags_.end() && next->second <= address;
+    return next != flags_.end() && next->second <= address ? next->first : address;
+}
+
+std::optional<FlagWords::Write> FlagWords::last_write(Address address) {
+    const std::lock_guard lock(mutex_);
+    std::optional<Write> last;
+    for (auto word = words_.upper_bound(address - longest_); word != words_.end() && word->first <= address; ++word) {
+        if (word->second.end > address) last = word->second.writes.back();
+    }
+    return last;
+}
+
+void FlagWords::note_poll(Range range, uint64_t launch) {
+    const std::lock_guard lock(mutex_);
+    Polls& polls = polls_.try_emplace(range.begin, Polls{range.end, launch, {}}).first->second;
+    polls.launches.insert(launch);
+}
+
+bool FlagWords::was_polled_only_before(Address address, uint64_t launch) {
+    const std::lock_guard lock(mutex_);
+    const auto next = polls_.upper_bound(address);
+    if (next == polls_.begin()) return false;
+    const Polls& polls = std::prev(next)->second;
+    return address < polls.end && polls.first_launch < launch && !polls.launches.contains(launch);
 }
 
 void FlagWords::release_line(Party writer, Range line, const Horizon& published) {
@@ -139,6 +164,7 @@ void FlagWords::clear() {
     words_.clear();
     lines_.clear();
     flags_.clear();
+    for (auto& [begin, polls] : polls_) polls.launches.clear();
 }
 
 }  // namespace ascrig::check

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "check/clock.h"
@@ -42,6 +43,9 @@ public:
         SiteId site;
         bool is_atomic;
         std::vector<std::byte> old_bytes;
+        // One block of a longer write, which a poll of that block alone vouches for.
+        bool is_block = false;
+        bool is_polled = false;
     };
 
     bool has_writes() const { return has_writes_.load(std::memory_order_acquire); }
@@ -58,7 +62,13 @@ public:
 
     // Accesses to a flag are no races.
     void mark_flag(Range range);
-    bool is_flag(Address address);
+    bool is_flag(Address address) { return skip_flag(address) != address; }
+    Address skip_flag(Address address);  // the first byte from there on that is in none
+    std::optional<Write> last_write(Address address);
+
+    // A window's words are remembered from launch to launch.
+    void note_poll(Range range, uint64_t launch);
+    bool was_polled_only_before(Address address, uint64_t launch);
 
     // For flags behind raw pointers, which show only as a flush of their cache line.
     void release_line(Party writer, Range line, const Horizon& published);
@@ -81,6 +91,11 @@ private:
         Published published;
         std::vector<Write> writes;
     };
+    struct Polls {
+        Address end;
+        uint64_t first_launch;
+        std::set<uint64_t> launches;  // since the host last waited for all
+    };
     struct Line {
         Published published;
         std::array<std::byte, kCacheLineBytes> bytes{};
@@ -95,6 +110,7 @@ private:
     int64_t longest_ = 0;
     std::multimap<Address, Word> words_;
     std::map<Address, Line> lines_;
+    std::map<Address, Polls> polls_;
     std::map<Address, Address> flags_;  // disjoint; from their ends to their beginnings
 };
 

@@ -20,6 +20,7 @@ public:
         AccessKind kind;
         uint8_t track;
         AllocationLog* allocation;
+        ElementType type = ElementType::opaque;
 
         bool operator==(const Source&) const = default;
     };
@@ -28,9 +29,13 @@ public:
 
     [[gnu::always_inline]] void record(const Source& source, std::span<const Strip> strips, Tick tick,
                                        uint64_t fingerprint = 0) {
+        record(source, strips, tick, fingerprint, order_.known(source.pipe).others);
+    }
+    // For an access that may have happened as soon as the core knew `known`.
+    [[gnu::always_inline]] void record(const Source& source, std::span<const Strip> strips, Tick tick,
+                                       uint64_t fingerprint, const Horizon& known) {
         Table::Entry& entry = table_.find(source);
         Trail& trail = entry.value;
-        const Horizon& known = order_.known(source.pipe).others;
         if (!trail.known.is_same(known)) {
             publish(entry);
             trail.known = known;
@@ -63,10 +68,10 @@ private:
     [[gnu::noinline]] void publish(Table::Entry& entry) {
         const Source& source = entry.key;
         if (entry.value.accesses.empty()) return;
-        source.allocation->publish(
-            {source.site, order_.core(), source.kind, source.track, launch_.order.stream, launch_.kernel.name,
-             isa::describe(source.op).api_name, launch_.site, std::exchange(entry.value.fingerprint, 0)},
-            launch_.order, entry.value.known, entry.value.accesses);
+        source.allocation->publish({source.site, order_.core(), source.kind, source.track, launch_.order.stream,
+                                    launch_.kernel.name, isa::describe(source.op).api_name, launch_.site,
+                                    std::exchange(entry.value.fingerprint, 0), source.op, source.type},
+                                   launch_.order, entry.value.known, entry.value.accesses);
     }
 
     const machine::LaunchInfo& launch_;

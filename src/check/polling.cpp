@@ -19,6 +19,7 @@ struct Allowance {
 constexpr Allowance kForData{32, 2};
 constexpr Allowance kForLikelyFlags{4096, 32};
 constexpr int64_t kMostFlagRuns = 128;
+constexpr size_t kMostFlaggedBlocks = 65536;
 
 constexpr auto kLongestWaitForFlush = std::chrono::milliseconds(50);
 constexpr unsigned kMostVainWaits = 2;
@@ -36,14 +37,20 @@ bool has_few_runs(const Access& access) { return access.strips.size() == 1 && ac
 
 }  // namespace
 
+bool Polling::is_set_by_hand(const Instruction& instruction, std::span<const Access> accesses) {
+    std::optional<bool>& known = spent_.find({instruction.site}).value.is_set_by_hand;
+    if (!known)
+        known = accesses.size() == 1 || instruction.op == Op::batch_write || races_.has_set_by_hand(accesses[1].hull);
+    return *known;
+}
+
 bool Polling::may_be_flag(const Instruction& instruction, std::span<const Access> accesses) {
     const Access& access = accesses[0];
     const Strip& strip = access.strips[0];
     if (!has_few_runs(access) || strip.count * strip.run > FlagWords::kLargestFlagWrite) return false;
     Spent& spent = spent_.find({instruction.site}).value;
-    if (!spent.is_set_by_hand) spent.is_set_by_hand = accesses.size() == 1 || races_.has_set_by_hand(accesses[1].hull);
     const Allowance& allowance =
-        *spent.is_set_by_hand && (has_flushed_ || !is_cached(instruction)) ? kForLikelyFlags : kForData;
+        is_set_by_hand(instruction, accesses) && (has_flushed_ || !is_cached(instruction)) ? kForLikelyFlags : kForData;
     const bool is_short = strip.count == 1 && strip.run <= kCacheLineBytes;
     if (is_short ? spent.words.size() < allowance.short_writes : spent.writes < allowance.long_writes) {
         ++spent.writes;
@@ -55,25 +62,48 @@ bool Polling::may_be_flag(const Instruction& instruction, std::span<const Access
            (is_short || access.allocation->flags.is_flag(strip.begin));
 }
 
-void Polling::offer_as_flag(const Instruction& instruction, const Access& access, Tick tick) {
-    const Pipe pipe = instruction.pipe;
+FlagWords::Write Polling::describe_write(const Instruction& instruction, const Access& access, Tick tick) {
     const Party writer = trails_.party();
-    const Tick progress = order_.step_progress(pipe);
+    const Tick progress = order_.step_progress(instruction.pipe);
     trails_.publish();
+    return {writer.core, writer.order.stream, track_of(instruction.pipe),        tick,
+            progress,    instruction.site,    access.kind == AccessKind::atomic, {}};
+}
+
+void Polling::offer_as_flag(const Instruction& instruction, const Access& access, Tick tick) {
+    const FlagWords::Write write = describe_write(instruction, access, tick);
     // The write may overtake its pipe's earlier ones. A cached store leaves the core with the flush that follows it.
-    const Horizon published = order_.share(pipe, is_cached(instruction) ? tick + 1 : 0);
+    const Horizon published = order_.share(instruction.pipe, is_cached(instruction) ? tick + 1 : 0);
+    for_each_range(access,
+                   [&](Range range) { access.allocation->flags.add_write(trails_.party(), range, write, published); });
+}
+
+bool Polling::offer_inner_flags(const Instruction& instruction, std::span<const Access> accesses, Tick tick) {
+    const Access& access = accesses[0];
+    FlagWords& flags = access.allocation->flags;
+    // A server delivers its batch in order, so an item's last block vouches for all before it.
+    if (instruction.op == Op::batch_write) {
+        const Range last{std::max<Address>(access.hull.begin, access.hull.end - kBlockBytes), access.hull.end};
+        const FlagWords::Write write = describe_write(instruction, access, tick);
+        flags.add_write(trails_.party(), last, write, order_.share(instruction.pipe, tick));
+        return true;
+    }
+    const int64_t block = core_.chip().fabric.atomic_window_bytes;
+    if (block == 0 || access.kind != AccessKind::write || accesses.size() == 1 ||
+        access.hull.begin / block == (access.hull.end - 1) / block || !is_set_by_hand(instruction, accesses)) {
+        return false;
+    }
+    size_t& blocks = spent_.find({instruction.site}).value.blocks;
+    FlagWords::Write write = describe_write(instruction, access, tick);
+    write.is_block = true;
+    const Horizon published = order_.share(instruction.pipe, 0);
     for_each_range(access, [&](Range range) {
-        access.allocation->flags.add_write(writer, range,
-                                           {writer.core,
-                                            writer.order.stream,
-                                            track_of(pipe),
-                                            tick,
-                                            progress,
-                                            instruction.site,
-                                            access.kind == AccessKind::atomic,
-                                            {}},
-                                           published);
+        for (Address begin = range.begin; begin < range.end && blocks < kMostFlaggedBlocks; ++blocks) {
+            const Address end = std::min(range.end, (begin / block + 1) * block);
+            flags.add_write(trails_.party(), {std::exchange(begin, end), end}, write, published);
+        }
     });
+    return true;
 }
 
 void Polling::read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached) {
@@ -86,7 +116,10 @@ void Polling::read(const Instruction& instruction, const Access& access, std::by
     if (instruction.pipe == Pipe::s) ++scalar_uses_;
     // Reading a cached line again is what any loop over a parameter does.
     if (polls && !was_cached && !std::exchange(recent.is_poll, true)) {
-        for_each_range(access, [&](Range range) { flags.mark_flag(range); });
+        for_each_range(access, [&](Range range) {
+            flags.mark_flag(range);
+            if (access.allocation->is_window()) flags.note_poll(range, order_.core().launch);
+        });
     }
     if (!flags.has_writes()) return;
     if (!polls) return give_old_bytes(instruction, access, received);

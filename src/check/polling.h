@@ -22,6 +22,7 @@ public:
 
     // Before a write to GM.
     void write(const Instruction& instruction, std::span<const Access> accesses, Tick tick) {
+        if (accesses[0].allocation->is_window() && offer_inner_flags(instruction, accesses, tick)) return;
         if (accesses[0].strips[0].run <= FlagWords::kLargestFlagWrite && may_be_flag(instruction, accesses))
             offer_as_flag(instruction, accesses[0], tick);
     }
@@ -47,6 +48,7 @@ private:
         std::unordered_set<Address> words;
         Range hull;  // of the words
         unsigned writes = 0;
+        size_t blocks = 0;
         std::optional<bool> is_set_by_hand;
     };
     struct RecentRead {
@@ -61,6 +63,10 @@ private:
     };
 
     void offer_as_flag(const Instruction& instruction, const Access& access, Tick tick);
+    // For a write to a window that may hold flags among its data. False if it is to be treated as any other.
+    bool offer_inner_flags(const Instruction& instruction, std::span<const Access> accesses, Tick tick);
+    FlagWords::Write describe_write(const Instruction& instruction, const Access& access, Tick tick);
+    bool is_set_by_hand(const Instruction& instruction, std::span<const Access> accesses);
     bool may_be_flag(const Instruction& instruction, std::span<const Access> accesses);
     void give_old_bytes(const Instruction& instruction, const Access& access, std::byte* received);
     void finish_raw_poll(RawPoll poll, const Instruction* next);

@@ -24,8 +24,10 @@ uint64_t mask_of(Address line, const Strip& strip) {
 
 void ScalarCache::record(const Line& line, AccessKind kind, Range range, Tick tick) {
     const Strip strip = Strip::of(range);
+    // A store is on its way from SetValue to the flush, so an access that lies between the two conflicts with it too.
+    const Horizon& known = kind == AccessKind::write_back ? line.known_at_store : order_.known(Pipe::s).others;
     trails_.record({line.stored_at, Op::scalar_store, Pipe::s, kind, track_of(Pipe::s), line.allocation}, {&strip, 1},
-                   tick);
+                   tick, 0, known);
 }
 
 bool ScalarCache::access(const Instruction& instruction, const Access& access, Tick tick) {
@@ -43,6 +45,7 @@ bool ScalarCache::access(const Instruction& instruction, const Access& access, T
         if (was_cached) check_fresh(instruction, access.hull, line);
     } else {
         line.stored_at = instruction.site;
+        line.known_at_store = order_.known(Pipe::s).others;
         if (line.dirty == 0) record(line, AccessKind::whole_line, range, tick);
         line.dirty |= mask_of(line.begin, access.strips[0]);
     }
@@ -55,12 +58,12 @@ void ScalarCache::check_fresh(const Instruction& instruction, Range range, Line&
     SiteId write = (mask & line.overwritten) != 0 ? line.overwritten_at : 0;
     if (write == 0 && mask != 0 && !line.known_at_fill.is_same(known)) {
         const auto find = [&](Range within) {
-            return line.allocation->find_write_between(order_.core(), line.known_at_fill, known, within);
+            return line.allocation->find_writes_between(order_.core(), line.known_at_fill, known, within);
         };
-        if (!find(line_of(line.begin))) {
+        if (find(line_of(line.begin)).empty()) {
             line.known_at_fill = known;
-        } else if (const std::optional<Accessor> writer = find(range)) {
-            write = writer->site;
+        } else if (const std::vector<Accessor> writers = find(range); !writers.empty()) {
+            write = writers.front().site;
         }
     }
     if (write == 0 || core_.drafts().repeat(Rule::stale_cache, Severity::error, instruction.site)) return;

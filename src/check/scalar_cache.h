@@ -38,6 +38,7 @@ private:
         uint64_t dirty = 0;        // a bit for each byte
         uint64_t overwritten = 0;  // in GM, by this core's own DMA
         bool is_listed = false;
+        Horizon known_at_store{};
     };
 
     Line& slot_of(Address line) const { return (*lines_)[static_cast<uint64_t>(line) * 0x9E3779B97F4A7C15 >> 55]; }

@@ -28,6 +28,7 @@ void SharedState::add_unless_racy(uint64_t launch, std::vector<machine::Occurren
 
 void SharedState::end_launch(const machine::LaunchInfo& launch, std::vector<machine::Occurrence>& found) {
     rounds.end_launch(launch, found);
+    rank_order.end_launch(launch);
     const std::lock_guard lock(mutex_);
     auto state = launches_.extract(launch.order.serial);
     if (!state) return;
@@ -41,6 +42,7 @@ void SharedState::end_launch(const machine::LaunchInfo& launch, std::vector<mach
 
 // Races between tasks wait until here: before that, which of the two would find them depends on the schedule.
 void SharedState::settle(std::vector<machine::Occurrence>& found) {
+    rank_order.settle();
     const std::lock_guard lock(mutex_);
     for (const uint64_t serial : std::exchange(used_since_settled_, {})) {
         AllocationLog& log = *logs_.at(serial);

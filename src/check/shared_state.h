@@ -9,6 +9,7 @@
 
 #include "check/allocation_log.h"
 #include "check/cross_flags.h"
+#include "check/rank_order.h"
 
 namespace ascrig::check {
 
@@ -24,6 +25,7 @@ public:
     void settle(std::vector<machine::Occurrence>& found);
 
     OpenRounds rounds;
+    RankOrder rank_order;
 
 private:
     struct LaunchState {

@@ -202,13 +202,17 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
     // DataCopy cannot store less than a block, and this is how the vendor's examples store a reduction's result.
     const bool is_filler =
         (instruction.op == Op::copy || instruction.op == Op::atomic_copy) && found->only_follows_scalars;
-    const Severity severity = is_filler ? Severity::warning : Severity::error;
+    // Slots of a fixed size are often sent part full.
+    const bool is_sent = isa::describe(instruction.op).family == isa::Family::collective;
+    const Severity severity = is_filler || is_sent ? Severity::warning : Severity::error;
     if (origin.fault) return is_filler ? void() : flag_fault(*origin.fault, instruction.site);
     if (list.repeat(Rule::unwritten, severity, instruction.site)) return;
     const char* api_name = api_name_of(instruction);
     std::string what = fmt::format("{} reads an unwritten value", api_name);
     std::string hint = "write the bytes first";
-    if (destination != nullptr) {
+    if (is_sent) {
+        what = fmt::format("{} reads {} unwritten bytes of {}", api_name, found->bytes, source.operand->name);
+    } else if (destination != nullptr) {
         what = fmt::format("{} stores {} unwritten bytes to GM, from byte {} of its source on", api_name, found->bytes,
                            found->address - address_of(source.operand->footprint.base));
         hint = instruction.pipe == Pipe::fix

@@ -53,6 +53,16 @@ std::string Terms::describe() const {
     return fmt::format("{} ranks of {} with HCCL_BUFFSIZE={}", ranks, chip, window_bytes >> 20);
 }
 
+std::string describe_disagreement(uint32_t rank, const Terms& terms, uint32_t other_rank, const Terms& other_terms) {
+    return fmt::format("rank {} asks for {}, and rank {} for {}", rank, terms.describe(), other_rank,
+                       other_terms.describe());
+}
+
+std::string describe_absence(const std::vector<uint32_t>& ranks, std::chrono::seconds limit) {
+    return fmt::format("{} did not join the domain within HCCL_CONNECT_TIMEOUT={} seconds",
+                       machine::describe_ranks(ranks), limit.count());
+}
+
 RootInfo Segment::create() {
     static_assert(sizeof(Header) <= kSegmentAlignment && sizeof(Ring) == kRingBytes);
     const int descriptor = memfd_create("ascrig-ranks", MFD_CLOEXEC);
@@ -119,8 +129,7 @@ void Segment::enter(uint32_t rank, const Terms& terms) {
         header_->first_rank = rank;
     }
     if (terms.describe() != header_->terms.describe()) {
-        refuse(fmt::format("rank {} asks for {}, and rank {} for {}", header_->first_rank, header_->terms.describe(),
-                           rank, terms.describe()));
+        refuse(describe_disagreement(header_->first_rank, header_->terms, rank, terms));
     }
     if (header_->seats[rank].process != 0) refuse(fmt::format("rank {} joins the domain twice", rank));
     flock alive = seat_lock(rank);
@@ -143,9 +152,7 @@ void Segment::await_all(std::chrono::seconds limit) {
         if (header_->refusal[0] != '\0') throw JoinFailure{Rule::rank_mismatch, header_->refusal};
         if (absent.empty()) break;
         if (std::chrono::steady_clock::now() > deadline) {
-            throw JoinFailure{Rule::rank_lost,
-                              fmt::format("{} did not join the domain within HCCL_CONNECT_TIMEOUT={} seconds",
-                                          machine::describe_ranks(absent), limit.count())};
+            throw JoinFailure{Rule::rank_lost, describe_absence(absent, limit)};
         }
         // A rank that has given up after the same time is no cause.
         if (!dead.empty() && std::chrono::steady_clock::now() + limit / 2 < deadline) {

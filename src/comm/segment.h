@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "comm/transport.h"
 #include "machine/global_memory.h"
@@ -42,6 +43,9 @@ struct JoinFailure {
     report::Rule rule;
     std::string message;
 };
+
+std::string describe_disagreement(uint32_t rank, const Terms& terms, uint32_t other_rank, const Terms& other_terms);
+std::string describe_absence(const std::vector<uint32_t>& ranks, std::chrono::seconds limit);
 
 enum class WindowKind : uint8_t { input, output, status };
 inline constexpr unsigned kWindowKinds = 3;

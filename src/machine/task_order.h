@@ -29,6 +29,9 @@ public:
         std::erase_if(latest_, [&](const auto& entry) { return entry.second <= all_up_to_; });
     }
 
+    // Those after the last time that the host waited for all.
+    const std::map<uint64_t, uint64_t>& by_stream() const { return latest_; }
+
 private:
     uint64_t all_up_to_ = 0;
     std::map<uint64_t, uint64_t> latest_;  // by stream

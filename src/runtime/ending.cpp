@@ -131,14 +131,11 @@ void print_within_limit(const report::Finding& finding) {
 
 }  // namespace
 
-void prepare_reports(Options options) {
+void prepare_reports(const Options& options) {
     Ending& state = ending();
     state.max_printed = options.max_printed;
     state.reporting_process = getpid();
-    if (std::string& path = options.report_path; path.ends_with(kProcessPlaceholder)) {
-        path.replace(path.size() - kProcessPlaceholder.size(), kProcessPlaceholder.size(), std::to_string(getpid()));
-        state.is_supervised = true;
-    }
+    state.is_supervised = options.report_path.ends_with(kProcessPlaceholder);
     std::optional<Error> failure;
     for (const ReportFile& file : report_files(options)) {
         try {

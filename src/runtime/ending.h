@@ -12,7 +12,7 @@ namespace ascrig::runtime {
 
 // Where the reports go, and how many findings are printed. A process forked from this one writes no report.
 // Throws Error if a file cannot be made.
-void prepare_reports(Options options);
+void prepare_reports(const Options& options);
 
 // The machine whose findings decide the verdict. Null until there is one, and in a process forked after that.
 void set_judged_machine(machine::Machine* machine);

@@ -1,6 +1,7 @@
 #include "runtime/options.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -81,14 +82,19 @@ std::filesystem::path working_folder() {
     return std::filesystem::current_path(ignored);
 }
 
+std::string for_this_process(std::string path) {
+    const size_t at = path.rfind(kProcessPlaceholder);
+    return at == std::string::npos ? path : path.replace(at, kProcessPlaceholder.size(), std::to_string(getpid()));
+}
+
 }  // namespace
 
 std::vector<ReportFile> report_files(const Options& options) {
     std::vector<ReportFile> files;
-    if (!options.report_path.empty()) files.push_back({options.report_path, report::to_json});
+    if (!options.report_path.empty()) files.push_back({for_this_process(options.report_path), report::to_json});
     if (options.sarif_path.empty()) return files;
     if (options.sarif_path == options.report_path) throw Error("--report and --sarif both name " + options.sarif_path);
-    files.push_back({options.sarif_path, [folder = working_folder()](const report::Report& report) {
+    files.push_back({for_this_process(options.sarif_path), [folder = working_folder()](const report::Report& report) {
                          return report::to_sarif(report, folder);
                      }});
     return files;

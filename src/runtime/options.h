@@ -16,7 +16,8 @@ class App;
 namespace ascrig::runtime {
 
 inline constexpr const char* kOptionsVariable = "ASCRIG_OPTIONS";
-// A report path that ends in this gives each process a report of its own, kept up to date as findings arrive.
+// In a report's path, it gives each process a file of its own. At the very end, that is kept up to date as findings
+// arrive.
 inline constexpr std::string_view kProcessPlaceholder = "{pid}";
 
 inline constexpr unsigned kDefaultMaxPrinted = 20;

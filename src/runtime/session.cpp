@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 
 #include "ascrig/api/core_access.h"
 #include "check/checker.h"
@@ -19,11 +20,13 @@
 namespace ascrig::runtime {
 namespace {
 
-[[noreturn]] void end_now(Verdict verdict, const std::string& message) {
+[[noreturn]] void end_now(Verdict verdict, const std::string& message, std::chrono::milliseconds pause = {}) {
     claim_ending();
     guard_ending(verdict, message.c_str());
     flush_program_output();
-    _exit(static_cast<int>(conclude(verdict, message)));
+    const Verdict final_verdict = conclude(verdict, message);
+    std::this_thread::sleep_for(pause);
+    _exit(static_cast<int>(final_verdict));
 }
 
 void on_host_stop(report::Rule rule, std::string message) {  // NOLINT(performance-unnecessary-value-param)
@@ -159,9 +162,11 @@ const Options& session_options() { return session().options(); }
 
 machine::Machine& session_machine() { return session().machine(); }
 
-void end_session(const Error& error) {
+void end_session(const Error& error) { end_session(error, {}); }
+
+void end_session(const Error& error, std::chrono::milliseconds pause_before_exit) {
     session();
-    end_now(error.verdict(), error.what());
+    end_now(error.verdict(), error.what(), pause_before_exit);
 }
 
 }  // namespace ascrig::runtime

@@ -25,5 +25,6 @@ std::shared_ptr<machine::Stream> default_stream();
 
 // Prints the error and ends the process with its verdict, unless the findings so far call for another.
 [[noreturn]] void end_session(const Error& error);
+[[noreturn]] void end_session(const Error& error, std::chrono::milliseconds pause_before_exit);
 
 }  // namespace ascrig::runtime

@@ -299,6 +299,7 @@ TEST(ScalarCache, AStoreMustBeFlushedBeforeTheSyncAndALineDroppedAfterIt) {
             SyncAll();
             if (drops_line) flush(next_flag(gm));
             EXPECT_EQ(theirs.GetValue(0), 7);
+            SyncAll();  // it orders the flush at the kernel's end after the read, which mends nothing
         };
     };
     EXPECT_EQ(run_everywhere(kernel(true, true)).text(), "");

@@ -32,9 +32,7 @@ inline Outcome run_twin(const Bench& bench, const Twins& twins, bool mended) {
     return twins(rig, mended);
 }
 
-inline void expect_twins(const Bench& bench, const Twins& twins, const std::vector<Expected>& expected) {
-    EXPECT_EQ(run_twin(bench, twins, true).text(), "");
-    const Outcome faulty = run_twin(bench, twins, false);
+inline void expect_findings(const Outcome& faulty, const std::vector<Expected>& expected) {
     SCOPED_TRACE(faulty.text());
     ASSERT_EQ(faulty.findings.size(), expected.size());
     for (size_t index = 0; index < expected.size(); ++index) {
@@ -47,6 +45,11 @@ inline void expect_twins(const Bench& bench, const Twins& twins, const std::vect
         for (const report::Location& location : finding.locations) said += "\n" + location.role;
         for (const std::string& words : expected[index].words) EXPECT_THAT(said, testing::HasSubstr(words));
     }
+}
+
+inline void expect_twins(const Bench& bench, const Twins& twins, const std::vector<Expected>& expected) {
+    EXPECT_EQ(run_twin(bench, twins, true).text(), "");
+    expect_findings(run_twin(bench, twins, false), expected);
 }
 
 // All of a tensor's first `count` elements and no more, whatever their size.

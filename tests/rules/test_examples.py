@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 ASCRIG = Path(os.environ["ASCRIG_BUILD_DIR"]) / "bin/ascrig"
 PAGE = (ROOT / "docs/rules.md").read_text()
-FRAME = re.search(r"```cpp\n(.*?)```", PAGE, re.DOTALL)[1]
+FRAME, RANK_KERNEL = re.findall(r"```cpp\n(.*?)```", PAGE, re.DOTALL)[:2]
 SECTIONS = re.findall(r"^### (\S+)\n(.*?)```diff\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE)
 EXIT_CODES = {"not-modelled": 4, "timeout": 5}
 
@@ -27,6 +27,26 @@ __global__ __vector__ void fill(GM_ADDR out) {
     GlobalTensor<float> z;
     z.SetGlobalBuffer((__gm__ float*)out);
     Fill(z, 256, 1.0f);
+}
+"""
+ON_TWO_RANKS = """
+void run() {
+    HcclComm comms[2];
+    int32_t devices[] = {0, 1};
+    HcclCommInitAll(2, devices, comms);
+    for (int turn = 0; turn < 2; ++turn) {
+        for (int rank : devices) {
+            void *context, *data;
+            aclrtSetDevice(rank);
+            aclrtMalloc(&data, 8192, ACL_MEM_MALLOC_HUGE_FIRST);
+            aclrtMemset(data, 8192, 0, 8192);
+            HcclAllocComResourceByTiling(comms[rank], nullptr, nullptr, &context);
+            kernel<<<1, 0, nullptr>>>((GM_ADDR)context, (GM_ADDR)data);
+        }
+        bool has_faulted = false;
+        for (int rank : devices) has_faulted |= aclrtSetDevice(rank) || aclrtSynchronizeDevice();
+        if (has_faulted) return;
+    }
 }
 """
 MAIN = """
@@ -53,6 +73,8 @@ def runnable(example, kernel):
     """Defines run(), as the example's first line asks."""
     if example.startswith("// on the host"):
         return f"void run() {{\n{example}}}"
+    if example.startswith("// on 2 ranks"):
+        return RANK_KERNEL.replace("// the example\n", example) + ON_TWO_RANKS
     blocks = re.match(r"// on (\d+) blocks", example)
     whole = example if example.startswith("// a whole kernel") else kernel.replace("// the example\n", example)
     return f"{whole}\nvoid run() {{ kernel<<<{blocks[1] if blocks else 1}, 0, first>>>(in, out); }}"

@@ -206,6 +206,9 @@ void wait_for_taken_block(Object& object);
 void iterate_all(Object& object, Wait wait, Target target, bool is_fake);
 void wait_for_product(Object& object, const char* api_name);
 
+// SetLocalWorkspace, whose scratch changes no result.
+void note_local_workspace();
+
 struct Batches {
     uint32_t a;
     uint32_t b;

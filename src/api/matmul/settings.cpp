@@ -115,6 +115,15 @@ void set_batches(Object& object, int32_t batch_a, int32_t batch_b) {
     object.batch_b = batch_b;
 }
 
+// A warning, since the vendor's own MC2 samples call it.
+void note_local_workspace() {
+    Core& core = current_core();
+    if (core.architecture().has_register_api) return;
+    core.flag(Rule::chip_lacks_api, report::Severity::warning,
+              fmt::format("the documents say that the {} does not have SetLocalWorkspace", core.chip().fabric.family),
+              "leave it out");
+}
+
 void end(Object& object) {
     Core& core = current_core();
     Link& link = Link::of(core);

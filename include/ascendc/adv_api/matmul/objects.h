@@ -81,8 +81,7 @@ public:
         workspace.SetGlobalBuffer(const_cast<T*>(addr));
         SetWorkspace(workspace);
     }
-    // Scratch that changes no result.
-    void SetLocalWorkspace(const LocalTensor<uint8_t>& /*tmpBuffer*/) {}
+    void SetLocalWorkspace(const LocalTensor<uint8_t>& /*tmpBuffer*/) { ascrig::api::matmul::note_local_workspace(); }
 
     template <bool sync = true>
     bool Iterate(bool enPartialSum = false) {

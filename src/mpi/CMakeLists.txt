@@ -1,0 +1,10 @@
+# The transport for ranks under mpirun. libascrig opens it only then.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+    message(STATUS "Open MPI was not found: ranks will have only the shared-memory transport")
+    return()
+endif()
+add_library(ascrig_mpi MODULE library.cpp link.cpp module.cpp)
+target_link_libraries(ascrig_mpi PRIVATE ascrig_library MPI::MPI_CXX Threads::Threads)
+install(TARGETS ascrig_mpi LIBRARY DESTINATION lib)
