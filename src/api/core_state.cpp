@@ -11,6 +11,7 @@ void CoreState::reset() {
     pipe = nullptr;
     cursors = {};
     reservations.clear();
+    arrays.clear();
     pipe_buffers = 0;
     serial = 0;
     buffers_used = 0;

@@ -69,6 +69,13 @@ struct CoreState final : machine::CoreAttachment {
     SiteId pipe_site;
     std::array<uint32_t, kLocalMemoryCount> cursors;
     std::vector<Reservation> reservations;
+    // Arrays declared __ubuf__. They lie at the end of UB, away from what a TPipe hands out.
+    struct Array {
+        size_t declaration;
+        size_t bytes;
+        TensorRef tensor;
+    };
+    std::vector<Array> arrays;
     uint32_t pipe_buffers;
     uint32_t serial;        // for generations, leases and pools
     uint16_t buffers_used;  // entries past this hold nothing

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "driver/build_error.h"
 #include "driver/edits.h"
 #include "driver/graph_types.h"
@@ -79,6 +81,22 @@ bool is_location_list(const Tokens& tokens, size_t open) {
            is_one_of(tokens.spell({open + 1, close}), {"aicore", "host, aicore", "host,aicore", "aicore, host"});
 }
 
+// Makes `__ubuf__ float a[8];` in a function a reference to UB. False for any other form.
+bool place_array(const Tokens& tokens, const Outline& outline, size_t qualifier, Edits& edits) {
+    const auto starts_here = [&](TokenRange declaration) { return declaration.begin == qualifier; };
+    if (!is_one_of(tokens[qualifier - 1], {"{", ";", "}"}) || std::ranges::any_of(outline.declarations, starts_here)) {
+        return false;
+    }
+    size_t end = qualifier;
+    while (tokens[end] != "[") end = (tokens[end] == "<" ? tokens.partner(end) : end) + 1;
+    const size_t name = end - 1;
+    while (tokens[end] == "[" && tokens.partner(end) != Tokens::kNone) end = tokens.partner(end) + 1;
+    if (tokens[end] != ";") return false;
+    edits.replace(name, fmt::format("(&{})", tokens[name]));
+    edits.insert_before(end, fmt::format(" = ::ascrig::reg::UbArray{{{}}}", name));
+    return true;
+}
+
 // A kernel may call a __simd_vf__ function directly, so its body has to say that it is one.
 void mark_register_function(const Tokens& tokens, size_t qualifier, Edits& edits) {
     size_t at = qualifier;
@@ -99,7 +117,8 @@ void erase_extensions(const Tokens& tokens, const Outline& outline, const Rewrit
         if (is_one_of(word, {"__global__", "__vector__", "__cube__", "__kfc_workspace__"})) {
             edits.erase({at, at + 1});
         } else if (is_one_of(word, {"__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__ssbuf__"})) {
-            if (declares_array(tokens, at)) {
+            if (declares_array(tokens, at) &&
+                !(word == "__ubuf__" && has_registers && place_array(tokens, outline, at, edits))) {
                 throw NotModelled(fmt::format("arrays declared {}", word), tokens.line_of(at));
             }
             edits.erase({at, at + 1});

@@ -1,7 +1,10 @@
 // The beginning and the end of a register function, and what it does to the core beside moving data.
+#include <fmt/core.h>
+
 #include <vector>
 
 #include "api/contracts.h"
+#include "api/core_state.h"
 #include "ascrig/api/debug.h"
 #include "machine/running_core.h"
 #include "registers/simd.h"
@@ -45,6 +48,24 @@ bool defer_if_stalled(void (*run)(void* closure), const void* closure, size_t by
     if (points_into_stack(copy)) return false;
     core.defer_function([run, copy = std::move(copy)]() mutable { run(copy.data()); });
     return true;
+}
+
+void* place_array(size_t declaration, size_t bytes) {
+    api::Core& core = api::current_core();
+    api::CoreState& state = api::state_of(core);
+    for (const api::CoreState::Array& array : state.arrays) {
+        if (array.declaration == declaration && array.bytes == bytes) return array.tensor.address;
+    }
+    const int64_t end = state.arrays.empty() ? core.architecture().bytes_of(Memory::ub)
+                                             : state.arrays.back().tensor.address - core.memory(Memory::ub).address;
+    const int64_t room = end - state.cursors[static_cast<unsigned>(Memory::ub)];
+    if (static_cast<int64_t>(bytes) > room) {
+        core.stop(api::Rule::capacity, fmt::format("a __ubuf__ array needs {} bytes, and UB has {} left", bytes, room));
+    }
+    core.expose_memories();
+    const TensorRef tensor = api::place_tensor(Memory::ub, 0, (end - bytes) / kBlockBytes * kBlockBytes, bytes);
+    state.arrays.push_back({declaration, bytes, tensor});
+    return tensor.address;
 }
 
 void fence(Fence orders) {

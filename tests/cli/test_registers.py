@@ -28,3 +28,8 @@ def test_a_finding_names_the_line_of_the_operation(user):
     findings = user.run(*LAUNCH, "-DOFFSET=1", code=3).report["findings"]
     assert {finding["rule"] for finding in findings} == {"misaligned"}
     assert all("the load" in lines[finding["locations"][0]["line"] - 1] for finding in findings)
+
+
+def test_arrays_must_fit_in_ub(user):
+    (finding,) = user.run(*LAUNCH, "-DOFFSET=0", "-DROWS=1024", code=3).report["findings"]
+    assert (finding["rule"], "262144 bytes" in finding["message"]) == ("capacity", True)

@@ -131,6 +131,17 @@ int64_t address_register();
 
 void dump(const Register& src, ElementType type, uint32_t label, uint32_t count);
 
+// What the driver binds an array declared __ubuf__ to. Its place in the source tells it from others.
+void* place_array(size_t declaration, size_t bytes);
+struct UbArray {
+    size_t declaration;
+
+    template <class Array>
+    operator Array&() const {
+        return *static_cast<Array*>(place_array(declaration, sizeof(Array)));
+    }
+};
+
 // A register function runs while one of these lives. Inside another, it does nothing.
 class Scope {
 public:
