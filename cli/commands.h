@@ -20,6 +20,7 @@ void add_run(CLI::App& app, Invocation& invocation);
 void add_launch(CLI::App& app, Invocation& invocation);
 void add_op(CLI::App& app, Invocation& invocation);
 void add_coverage(CLI::App& app, Invocation& invocation);
+void add_new(CLI::App& app, Invocation& invocation);
 
 // -D, -I, -O, --npu-arch, --gdb and the like.
 void add_build_options(CLI::App& command, jobs::BuildOptions& build);

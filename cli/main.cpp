@@ -7,8 +7,10 @@
 #include "commands.h"
 #include "driver/dependencies.h"
 #include "driver/vendor_command.h"
+#include "jobs/fused.h"
 #include "jobs/project/kernel_build.h"
 #include "jobs/project/package.h"
+#include "project/kernel_loader.h"
 
 namespace ascrig::cli {
 namespace {
@@ -25,6 +27,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_launch(app, invocation);
     add_op(app, invocation);
     add_coverage(app, invocation);
+    add_new(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
         app.add_subcommand(name, help)->callback([&invocation, action] {
             invocation.options.clear_report_paths();
@@ -81,6 +84,7 @@ int run_command(const Words& command_line) {
     if (!arguments.empty() && arguments[0] == "cc") return compile({arguments.begin() + 1, arguments.end()});
     if (arguments.size() == 2 && arguments[0] == jobs::kPackageCommand) return jobs::serve_package_step(arguments[1]);
     if (arguments == Words{project::kBuildKernelCommand}) return jobs::serve_kernel_order();
+    if (arguments == Words{project::kBuildOperatorCommand}) return jobs::serve_operator_order();
 
     Invocation invocation;
     invocation.command_line = command_line;

@@ -2,13 +2,14 @@
 #include <memory>
 
 #include "commands.h"
+#include "jobs/fused.h"
 #include "jobs/project/run.h"
 #include "machine/machine.h"
 
 namespace ascrig::cli {
 namespace {
 
-constexpr const char* kProjectGroup = "With --project";
+constexpr const char* kProjectGroup = "With --project (--ranks and --attr also for the fused operators)";
 
 void add_project_options(CLI::App& command, jobs::OperatorRequest& request) {
     using Text = const std::string&;
@@ -25,17 +26,22 @@ void add_project_options(CLI::App& command, jobs::OperatorRequest& request) {
                  [&](Text text) { request.formats.push_back(jobs::parse_named_text("--format", text)); });
     add_repeated(command, "--ranks", "N", "Run on this many devices, which form the operator's group",
                  [&](Text text) { request.ranks = parse_count("--ranks", text, 1, machine::Machine::kDeviceCount); });
+    command.add_flag_callback(
+        "--house-rules", [&] { request.house_rules = true; },
+        "Also warn of SHMEM, Hcomm, window copies, Blaze and quantisation");
     add_build_options(command, request.build);
     const std::vector<CLI::Option*> options = command.get_options();
     for (size_t at = earlier; at < options.size(); ++at) options[at]->group(kProjectGroup);
 }
 
 void check_use(const CLI::App& command, const jobs::OperatorRequest& request) {
-    if (!request.project.empty()) {
-        if (command.count("--path") != 0) throw Error("--path is for the built-in operators, not for --project");
-        return;
+    const bool is_fused = jobs::is_fused_operator(request.name);
+    if (command.count("--path") != 0 && (is_fused || !request.project.empty())) {
+        throw Error("--path is for the built-in operators that broadcast");
     }
+    if (!request.project.empty()) return;
     for (const CLI::Option* option : command.get_options()) {
+        if (is_fused && driver::is_one_of(option->get_name(), {"--ranks", "--attr"})) continue;
         if (option->get_group() == kProjectGroup && option->count() != 0)
             throw Error(option->get_name() + " needs --project");
     }
@@ -69,6 +75,7 @@ void add_op(CLI::App& app, Invocation& invocation) {
         owner->own_command = invocation.command_line;
         invocation.job = [owner]() -> report::Report {
             if (!owner->project.empty()) jobs::run_project(*owner);
+            if (jobs::is_fused_operator(owner->name)) jobs::run_fused_operator(*owner);
             jobs::run_operator(*owner);
         };
     });

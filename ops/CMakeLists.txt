@@ -1,4 +1,9 @@
-# The operators are headers. Users add `-I <prefix>/share/ascrig/ops`, or copy the folder into their own project.
+# The broadcast operators and the shared MC2 code are headers: add `-I <prefix>/share/ascrig/ops`, or copy a folder.
+# The other folders are operator projects, which `ascrig op` builds on demand and `ascrig new` copies.
 add_library(ascrig_ops INTERFACE)
 target_include_directories(ascrig_ops INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-install(DIRECTORY broadcast DESTINATION share/ascrig/ops)
+install(DIRECTORY add_custom all_gather_matmul broadcast matmul_all_reduce matmul_reduce_scatter mc2
+    DESTINATION share/ascrig/ops PATTERN __pycache__ EXCLUDE)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ascrig)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/ascrig/ops SYMBOLIC)

@@ -1,6 +1,7 @@
 #include "driver/build.h"
 
 #include <algorithm>
+#include <array>
 
 #include "driver/cache.h"
 #include "driver/dependencies.h"
@@ -41,6 +42,20 @@ Words library_candidates(const Words& flags) {
         }
     }
     return files;
+}
+
+// Whether a build means the same in every working folder, as that of an operator project does.
+bool names_only_absolute_paths(const BuildRequest& request) {
+    const auto is_absolute = [](const std::string& path) { return path.starts_with('/'); };
+    const auto is_placeless = [](const std::string& flag) {
+        constexpr std::array kStarts = {"/",  "-I/",   "-D",    "-U",      "-O",
+                                        "-g", "-std=", "-Wno-", "-Wl,-z,", "-Wl,--gc-sections,-z,"};
+        return is_one_of(flag, {"-include", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-shared"}) ||
+               std::ranges::any_of(kStarts, [&](const char* start) { return flag.starts_with(start); });
+    };
+    return std::ranges::all_of(request.inputs, is_absolute) &&
+           std::ranges::all_of(request.compile.flags, is_placeless) &&
+           std::ranges::all_of(request.link_flags, is_placeless);
 }
 
 class Builder {
@@ -87,11 +102,14 @@ public:
 private:
     Words common_key(const char* step) const {
         const Installation& home = installation();
-        Words key{step, fs::current_path(), toolchain_.compiler().identity, home.executable, stamp_of(home.executable)};
+        bool depends_on_folder = !names_only_absolute_paths(request_);
+        Words key{step, toolchain_.compiler().identity, home.executable, stamp_of(home.executable)};
         for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
                                      "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"}) {
             key.push_back(environment_variable(variable));
+            depends_on_folder |= !key.back().empty();
         }
+        if (depends_on_folder) key.push_back(fs::current_path());
         return key;
     }
 

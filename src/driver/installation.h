@@ -16,4 +16,7 @@ struct Installation {
 // Found from the running executable. Throws Error if that was taken out of its tree.
 const Installation& installation();
 
+// The sources of ops/. Throws Error if they were not installed.
+std::filesystem::path operators_folder();
+
 }  // namespace ascrig::driver

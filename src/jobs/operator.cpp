@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "broadcast/host/plan.h"
+#include "jobs/fused.h"
 #include "jobs/operator_summary.h"
 #include "operators/kernels.h"
 #include "runtime/session.h"
@@ -154,7 +155,9 @@ void run(const OperatorRequest& request) {
 std::string operator_names() {
     Names names;
     for (const Kernel& kernel : kernels_for(chip::ascend_910b())) names.emplace_back(kernel.name);
-    return fmt::to_string(fmt::join(names.begin(), std::unique(names.begin(), names.end()), ", "));
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    names.insert(names.end(), std::begin(kFusedOperators), std::end(kFusedOperators));
+    return fmt::to_string(fmt::join(names, ", "));
 }
 
 void run_operator(const OperatorRequest& request) {

@@ -27,6 +27,8 @@ struct OperatorRequest {
     unsigned ranks = 1;
     BuildOptions build{};
     Words own_command{};
+    bool house_rules = false;
+    bool is_built_in = false;
 };
 
 // "add, sub, ...", for messages.

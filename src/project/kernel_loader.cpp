@@ -53,7 +53,9 @@ const fs::path kCommand = [] {
     return fs::canonical(own.dli_fname, ignored).parent_path().parent_path() / "bin" / "ascrig";
 }();
 
-std::string build(const std::string& order, const std::string& type) {
+}  // namespace
+
+std::string run_builder(const char* command, const std::string& order, const std::string& product) {
     const runtime::UntimedWork untimed;
     const Message input(order);
     const Message output;
@@ -61,23 +63,21 @@ std::string build(const std::string& order, const std::string& type) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-    const char* const arguments[] = {kCommand.c_str(), kBuildKernelCommand, nullptr};
+    const char* const arguments[] = {kCommand.c_str(), command, nullptr};
     pid_t child = 0;
     const int problem = posix_spawn(&child, arguments[0], &actions, nullptr, const_cast<char**>(arguments), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (problem != 0) {
-        throw Error(fmt::format("cannot run {} to compile {}: {}", arguments[0], type, std::strerror(problem)));
+        throw Error(fmt::format("cannot run {} to compile {}: {}", arguments[0], product, std::strerror(problem)));
     }
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     std::string answer = output.text();
     if (status == 0) return answer;
     const bool is_gap = WIFEXITED(status) && WEXITSTATUS(status) == static_cast<int>(Verdict::unsupported);
-    throw Error(fmt::format("the kernel of {} was not built: {}", type, answer.empty() ? "its compiler was stopped" : answer),
+    throw Error(fmt::format("{} was not built: {}", product, answer.empty() ? "its compiler was stopped" : answer),
                 is_gap ? Verdict::unsupported : Verdict::invalid);
 }
-
-}  // namespace
 
 KernelEntry load_kernel(const KernelOrder& order) {
     struct Outcome {
@@ -93,9 +93,11 @@ KernelEntry load_kernel(const KernelOrder& order) {
     Outcome& outcome = place->second;
     try {
         if (is_new) {
-            void* library = dlopen(build(packed, order.type).c_str(), RTLD_NOW | RTLD_LOCAL);
+            const std::string path = run_builder(kBuildKernelCommand, packed, "the kernel of " + order.type);
+            void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
             outcome.entry = reinterpret_cast<KernelEntry>(library == nullptr ? nullptr : dlsym(library, kKernelSymbol));
-            if (outcome.entry == nullptr) throw Error(fmt::format("cannot load the kernel of {}: {}", order.type, dlerror()));
+            if (outcome.entry == nullptr)
+                throw Error(fmt::format("cannot load the kernel of {}: {}", order.type, dlerror()));
         }
     } catch (const Error&) {
         outcome.failure = std::current_exception();

@@ -215,6 +215,7 @@ void Rank::place_outputs() {
 
 std::string Rank::explain() const {
     if (!plan_.launches) return "every output is empty, so nothing is launched\n";
+    if (request_.is_built_in) return {};  // its tiling has explained itself
     std::vector<uint32_t> words((plan_.tiling_data.size() + 3) / 4);
     if (!words.empty()) std::memcpy(words.data(), plan_.tiling_data.data(), plan_.tiling_data.size());
     std::vector<std::string> types = project::macros_of(definition_, plan_.column);

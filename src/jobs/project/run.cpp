@@ -13,8 +13,10 @@
 #include "jobs/project/kernel_settings.h"
 #include "jobs/project/rank.h"
 #include "jobs/project/traps.h"
+#include "jobs/scaffold/review.h"
 #include "jobs/supervise.h"
 #include "project/platform.h"
+#include "project/refusal.h"
 #include "runtime/ending.h"
 #include "runtime/session.h"
 
@@ -59,8 +61,10 @@ std::shared_ptr<const project::Operator> load_operator(const OperatorRequest& re
                                         project::compute_unit_of(chip),
                                         definition.units.empty() ? "none" : driver::join(definition.units, ", ")));
     }
-    runtime::print_note(
-        fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off", settings.auto_sync_origin));
+    if (!request.is_built_in) {
+        runtime::print_note(fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off",
+                                        settings.auto_sync_origin));
+    }
     return std::make_shared<project::Operator>(project::Operator{definition, settings.source});
 }
 
@@ -135,8 +139,12 @@ void run(const OperatorRequest& request, const Built& built) {
     runtime::Options options = request.options;
     options.chip = chip.soc_name;
     setenv(runtime::kOptionsVariable, runtime::to_environment(options).c_str(), 1);
+    if (request.explain) setenv("MC2_EXPLAIN", "1", 1);  // read by the tiling in ops/mc2
     try {
         run(request, built);
+    } catch (const project::Refusal& refusal) {
+        // A built-in operator refuses nothing but bad input.
+        runtime::end_session(request.is_built_in ? Error(refusal.what()) : Error(refusal));
     } catch (const Error& error) {
         runtime::end_session(error);
     } catch (const std::exception& problem) {
@@ -156,6 +164,7 @@ void run_project(const OperatorRequest& request) {
         const driver::BuildRequest wanted = build_request({}, request.build, request.options);
         if (chip == nullptr) chip = chip::default_chip(wanted.compile.architecture->number);
         built = {find_layout(request.project, request.name), {}, wanted.compile.flags};
+        if (!request.is_built_in) print_review(built.layout.folder, request.house_rules);
         built.library = build_host_library(built.layout, *chip, wanted);
     } catch (...) {
         std::exit(conclude([]() -> report::Report { throw; }, request.options));

@@ -1,0 +1,18 @@
+// The built-in MatmulAllReduce, which is the project in ops/matmul_all_reduce.
+#pragma once
+
+#include "ascrig/built_in_call.h"
+
+static inline aclnnStatus aclnnMatmulAllReduceGetWorkspaceSize(const aclTensor* x1, const aclTensor* x2,
+                                                               const aclTensor* bias, const char* group,
+                                                               const char* reduceOp, int64_t commTurn,
+                                                               int64_t streamMode, const aclTensor* output,
+                                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+    return ASCRIG_BUILT_IN("matmul_all_reduce", aclnnMatmulAllReduceGetWorkspaceSize)(
+        x1, x2, bias, group, reduceOp, commTurn, streamMode, output, workspaceSize, executor);
+}
+
+static inline aclnnStatus aclnnMatmulAllReduce(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                               aclrtStream stream) {
+    return ASCRIG_BUILT_IN("matmul_all_reduce", aclnnMatmulAllReduce)(workspace, workspaceSize, executor, stream);
+}

@@ -1,0 +1,106 @@
+// The definition of AllGatherMatmul, its inference and its tiling.
+#include "../op_kernel/all_gather_matmul_tiling.h"
+#include "all_gather_matmul_spec.h"
+#include "mc2/host/context.h"
+
+namespace {
+
+namespace spec = all_gather_matmul_spec;
+
+// Attributes are read by position: keep the order of the definition below, and add new ones at the end of both.
+enum Slot : size_t {
+    kGroup,
+    kIsTransA,
+    kIsTransB,
+    kGatherIndex,
+    kCommTurn,
+    kRankSize,
+    kIsGatherOut,
+    kTileCount,
+    kL2Split
+};
+
+ge::graphStatus infer_shapes(gert::InferShapeContext* context) {
+    return mc2::guarded("AllGatherMatmul", [&] {
+        const gert::RuntimeAttrs& attrs = *context->GetAttrs();
+        const mc2::Shape x1 = mc2::shape_of(*context->GetInputShape(mc2::kX1));
+        const mc2::Shape x2 = mc2::shape_of(*context->GetInputShape(mc2::kX2));
+        const mc2::Product product = mc2::product_of(spec::kCollective, x1, x2, *attrs.GetBool(kIsTransB));
+        const int64_t ranks = mc2::ranks_of(attrs.GetStr(kGroup), *attrs.GetInt(kRankSize));
+        mc2::assign(context->GetOutputShape(0), spec::y_shape(product, ranks));
+        mc2::assign(context->GetOutputShape(1),
+                    *attrs.GetBool(kIsGatherOut) ? spec::gather_shape(product, ranks) : mc2::Shape{0});
+    });
+}
+
+ge::graphStatus infer_types(gert::InferDataTypeContext* context) {
+    context->SetOutputDataType(0, context->GetInputDataType(mc2::kX1));
+    context->SetOutputDataType(1, context->GetInputDataType(mc2::kX1));
+    return ge::GRAPH_SUCCESS;
+}
+
+ge::graphStatus tile(gert::TilingContext* context) {
+    return mc2::guarded("AllGatherMatmul", [&] {
+        const gert::RuntimeAttrs& attrs = *context->GetAttrs();
+        mc2::require(!*attrs.GetBool(kIsTransA), "is_trans_a must be false");
+        mc2::require(*attrs.GetInt(kCommTurn) == 0, "comm_turn must be 0");
+        mc2::require(*attrs.GetInt(kGatherIndex) == 0, "gather_index must be 0");
+        const int64_t ranks = mc2::ranks_of(attrs.GetStr(kGroup), *attrs.GetInt(kRankSize));
+        mc2::Call call(context, spec::kCollective, ranks, *attrs.GetBool(kIsTransB));
+        mc2::require_shape("y", mc2::shape_of(context->GetOutputShape(0)), spec::y_shape(call.product(), ranks));
+        if (*attrs.GetBool(kIsGatherOut)) {
+            mc2::require_shape("gather_out", mc2::shape_of(context->GetOutputShape(1)),
+                               spec::gather_shape(call.product(), ranks));
+            call.keep_gather();
+        }
+
+        auto& data = *context->GetTilingData<AllGatherMatmulTilingData>();
+        const mc2::Options options =
+            mc2::overridden({spec::kForcedTiles, spec::kL2Split}, *attrs.GetInt(kTileCount), attrs.GetStr(kL2Split));
+        const mc2::Plan plan = call.tile(options, data.tiles);
+
+        const auto command = static_cast<uint32_t>(AscendC::HcclCMDType::HCCL_CMD_ALLGATHER);
+        AscendC::Mc2CcTilingConfig config(attrs.GetStr(kGroup), command, "AllGather=level0:doublering");
+        config.SetSkipLocalRankCopy(plan.own_shard_is_first() && plan.uses_staging ? 1 : 0);
+        mc2::write_communication(config, data);
+    });
+}
+
+}  // namespace
+
+namespace ops {
+
+class AllGatherMatmul : public OpDef {
+public:
+    explicit AllGatherMatmul(const char* name) : OpDef(name) {
+        const std::vector<ge::DataType> types = spec::types();
+        const std::vector<ge::Format> formats(types.size(), ge::FORMAT_ND);
+        this->Input("x1").ParamType(REQUIRED).DataType(types).Format(formats);
+        this->Input("x2").ParamType(REQUIRED).DataType(types).Format(formats);
+        this->Input("bias").ParamType(OPTIONAL).DataType(types).Format(formats);
+        this->Output("y").ParamType(REQUIRED).DataType(types).Format(formats);
+        this->Output("gather_out").ParamType(REQUIRED).DataType(types).Format(formats);
+
+        this->Attr("group").AttrType(REQUIRED).String();
+        this->Attr("is_trans_a").AttrType(OPTIONAL).Bool(false);
+        this->Attr("is_trans_b").AttrType(OPTIONAL).Bool(false);
+        this->Attr("gather_index").AttrType(OPTIONAL).Int(0);
+        this->Attr("comm_turn").AttrType(OPTIONAL).Int(0);
+        this->Attr("rank_size").AttrType(OPTIONAL).Int(0);
+        this->Attr("is_gather_out").AttrType(OPTIONAL).Bool(true);
+        this->Attr("tile_count").AttrType(OPTIONAL).Int(0);
+        this->Attr("l2_split").AttrType(OPTIONAL).String("auto");
+
+        this->SetInferShape(infer_shapes).SetInferDataType(infer_types);
+        this->AICore().SetTiling(tile);
+        this->AICore().AddConfig("ascend910b");
+        this->AICore().AddConfig("ascend910_93");
+        this->AICore().AddConfig("ascend950");
+        this->MC2().HcclGroup("group");
+        this->MC2().HcclServerType(HcclServerType::CCU, "ascend950");
+    }
+};
+
+OP_ADD(AllGatherMatmul);
+
+}  // namespace ops

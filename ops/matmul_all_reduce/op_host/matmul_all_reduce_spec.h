@@ -1,0 +1,23 @@
+// What MatmulAllReduce takes and gives, for its definition, its tiling and its aclnn functions.
+#pragma once
+
+#include <vector>
+
+#include "graph/types.h"
+#include "mc2/host/shapes.h"
+
+namespace matmul_all_reduce_spec {
+
+constexpr mc2::Collective kCollective = mc2::Collective::all_reduce;
+
+constexpr int64_t kForcedTiles = 0;  // 0 lets the cost models choose
+constexpr mc2::L2Split kL2Split = mc2::L2Split::automatic;
+
+inline std::vector<ge::DataType> types() { return {ge::DT_FLOAT16, ge::DT_BF16}; }
+
+inline mc2::Shape y_shape(mc2::Shape x1, const mc2::Product& product) {
+    x1.back() = product.n;
+    return x1;
+}
+
+}  // namespace matmul_all_reduce_spec

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "mc2/tiling.h"
+
+struct MatmulAllReduceTilingData {
+    AscendC::tiling::Mc2InitTiling init;  // HCCL needs it first
+    AscendC::tiling::Mc2CcTiling collective;
+    mc2::Tiling tiles;
+};

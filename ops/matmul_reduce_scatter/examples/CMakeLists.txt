@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+add_executable(matmul_reduce_scatter_example main.cpp)
+target_include_directories(matmul_reduce_scatter_example PRIVATE ${PROJECT_SOURCE_DIR}/op_api ${ASCEND_CANN_PACKAGE_PATH}/include)
+target_link_directories(matmul_reduce_scatter_example PRIVATE ${ASCEND_CANN_PACKAGE_PATH}/lib64)
+target_link_libraries(matmul_reduce_scatter_example PRIVATE cust_opapi ascendcl nnopbase hccl Threads::Threads)

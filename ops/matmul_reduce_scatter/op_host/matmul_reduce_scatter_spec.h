@@ -1,0 +1,22 @@
+// What MatmulReduceScatter takes and gives, for its definition, its tiling and its aclnn functions.
+#pragma once
+
+#include <vector>
+
+#include "graph/types.h"
+#include "mc2/host/shapes.h"
+
+namespace matmul_reduce_scatter_spec {
+
+constexpr mc2::Collective kCollective = mc2::Collective::reduce_scatter;
+
+constexpr int64_t kForcedTiles = 0;  // 0 lets the cost models choose
+constexpr mc2::L2Split kL2Split = mc2::L2Split::automatic;
+
+inline std::vector<ge::DataType> types() { return {ge::DT_FLOAT16, ge::DT_BF16}; }
+
+inline mc2::Shape y_shape(const mc2::Product& product, int64_t ranks) {
+    return {mc2::share_of(product.m, ranks), product.n};
+}
+
+}  // namespace matmul_reduce_scatter_spec
