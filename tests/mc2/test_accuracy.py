@@ -100,7 +100,8 @@ def listed():
 
 @all_only
 @pytest.mark.parametrize(
-    ("name", "case"), [pytest.param(name, case, id=f"{name}-{case.ranks}-{case.x1}-{case.n}") for name, case in listed()]
+    ("name", "case"),
+    [pytest.param(name, case, id=f"{name}-{case.ranks}-{case.x1}-{case.n}") for name, case in listed()],
 )
 def test_listed_shape(name, case):
     check(name, case)
