@@ -100,13 +100,14 @@ foreach(name compute_node_info continuous_vector extended_kernel_context infer_d
         tiling_context tiling_data tiling_parse_context)
     alias_headers(register/op_impl_registry.h exe_graph/runtime/${name}.h runtime/${name}.h)
 endforeach()
-foreach(name aicpu/aicpu_task bfloat16 fast_vector format_utils fp16_t framework_op make_op_executor object op_arg_def
+foreach(name aicpu/aicpu_task bfloat16 fast_vector format_utils fp16_t framework_op object op_arg_def
         op_cache op_config op_def op_dfx small_vector tensor_view_utils)
     alias_headers(opdev/op_executor.h opdev/${name}.h)
 endforeach()
 foreach(name cast reshape slice transdata transpose)
     alias_headers(aclnn_kernels/contiguous.h aclnn_kernels/${name}.h)
 endforeach()
+alias_headers(acl/acl.h runtime/kernel.h)  # included, and not used, by the headers of MC2 operators
 alias_headers(aclnn/aclnn_util.h aclnn_util.h aclnnop/aclnn_util.h)
 alias_headers(graph/types.h graph/error_codes.h graph/c_types.h external/graph/types.h)
 alias_headers(graph/operator_reg.h graph/operator.h)

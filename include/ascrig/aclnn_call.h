@@ -50,7 +50,8 @@ List arguments_of(const Values&... values) {
 using Arguments = std::initializer_list<Argument>;
 
 // The pair's first function. `type` must be a literal of the caller's library, which is found by it.
-int32_t prepare(const char* function, const char* type, Arguments inputs, Arguments attributes, Arguments outputs, uint64_t* workspace_bytes, aclOpExecutor** executor);
+int32_t prepare(const char* function, const char* type, Arguments inputs, Arguments attributes, Arguments outputs,
+                uint64_t* workspace_bytes, aclOpExecutor** executor);
 
 // The second.
 int32_t run(const char* function, void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor, void* stream);

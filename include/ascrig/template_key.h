@@ -87,7 +87,8 @@ constexpr unsigned kernel_type(Lists declared, const Selections& selections, uin
     size_t index = 0;
     for (const List& list : selection == nullptr ? Lists{} : *selection) {
         if (list.role == Role::selects_kernel_type || list.role == Role::shares_kernel_type) {
-            const uint64_t type = list.role == Role::shares_kernel_type ? argument(declared, key, index) : *list.items.begin();
+            const uint64_t type =
+                list.role == Role::shares_kernel_type ? argument(declared, key, index) : *list.items.begin();
             return type < 2 ? type : type - 2;  // the lists' numbers skip 2 and 3
         }
         index += list.role == Role::other ? 0 : 1;

@@ -12,4 +12,10 @@ NotModelled::NotModelled(const std::vector<Use>& uses)
     }
 }
 
+std::string NotModelled::features() const {
+    std::string text;
+    for (const report::Finding& finding : findings_) text += (text.empty() ? "" : "; ") + finding.message;
+    return text;
+}
+
 }  // namespace ascrig::driver

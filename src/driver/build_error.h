@@ -30,6 +30,7 @@ public:
         : NotModelled(std::vector<Use>{{feature, line}}) {}
 
     const std::vector<report::Finding>& findings() const { return findings_; }
+    std::string features() const;  // on one line, for where findings cannot go
 
 private:
     std::vector<report::Finding> findings_;

@@ -30,7 +30,9 @@ AttributeValue from_list(const std::vector<T>& items) {
 AttributeValue attribute_value(bool value) { return from_bytes(&value, sizeof value); }
 AttributeValue attribute_value(int64_t value) { return from_bytes(&value, sizeof value); }
 AttributeValue attribute_value(float value) { return from_bytes(&value, sizeof value); }
-AttributeValue attribute_value(const char* value) { return from_bytes(value, value == nullptr ? 0 : std::strlen(value)); }
+AttributeValue attribute_value(const char* value) {
+    return from_bytes(value, value == nullptr ? 0 : std::strlen(value));
+}
 AttributeValue attribute_value(const std::vector<int64_t>& values) { return from_list(values); }
 AttributeValue attribute_value(const std::vector<float>& values) { return from_list(values); }
 

@@ -32,7 +32,8 @@ Bundle unpack_bundle(std::string_view bytes) {
         Bundle::Kernel& kernel = bundle.kernels[parts[0]][parts[1]];
         kernel.source = unpack_source(parts[2]);
         const Fields digests = unpack(parts[3]);
-        for (size_t pair = 0; pair + 1 < digests.size(); pair += 2) kernel.host_digests[digests[pair]] = digests[pair + 1];
+        for (size_t pair = 0; pair + 1 < digests.size(); pair += 2)
+            kernel.host_digests[digests[pair]] = digests[pair + 1];
     }
     return bundle;
 }

@@ -15,7 +15,7 @@ inline constexpr const char* kTilingLibraryPath = "op_impl/ai_core/tbe/op_tiling
 
 struct Bundle {
     struct Kernel {
-        KernelSource source;  // with its snapshot
+        KernelSource source;                              // with its snapshot
         std::map<std::string, std::string> host_digests;  // of the files that its definition and tiling came from
     };
 

@@ -26,7 +26,8 @@ std::vector<Slot> slots_of(const Definition& definition, Call* call) {
             slots.push_back({&parameters[at], {}});
             if (tensors == nullptr) continue;
             const gert::AnchorInstanceInfo& anchor = tensors->anchors.at(at);
-            slots.back().tensors = std::span(tensors->present).subspan(anchor.GetInstanceStart(), anchor.GetInstanceNum());
+            slots.back().tensors =
+                std::span(tensors->present).subspan(anchor.GetInstanceStart(), anchor.GetInstanceNum());
         }
     };
     add(definition.inputs, call == nullptr ? nullptr : &call->inputs);
@@ -53,7 +54,8 @@ std::vector<T> allowed(const Choices<T>& choices, size_t column, T otherwise) {
 enum class Leeway { none, plain, any };
 
 bool fits(ge::Format given, ge::Format format, Leeway leeway, bool is_strict) {
-    if (given == kAnyFormat) return format == ge::FORMAT_ND || leeway == Leeway::any || (leeway == Leeway::plain && is_plain(format));
+    if (given == kAnyFormat)
+        return format == ge::FORMAT_ND || leeway == Leeway::any || (leeway == Leeway::plain && is_plain(format));
     return given == format || (leeway != Leeway::none && !is_strict && is_plain(given) && is_plain(format));
 }
 
@@ -92,7 +94,8 @@ std::string spell(const std::string& types, ge::Format format) {
     for (const auto& [parameter, tensors] : slots) {
         for (const gert::Tensor& tensor : tensors) {
             if (tensor.GetDataType() == ge::DT_UNDEFINED) continue;
-            const std::string text = parameter->name + " " + spell(to_string(tensor.GetDataType()), tensor.GetStorageFormat());
+            const std::string text =
+                parameter->name + " " + spell(to_string(tensor.GetDataType()), tensor.GetStorageFormat());
             if (given.empty() || given.back() != text) given.push_back(text);
         }
     }
@@ -105,7 +108,8 @@ std::string spell(const std::string& types, ge::Format format) {
                 types += (types.empty() ? "" : "|") + to_string(type);
             }
             if (!parameter->types.follows.empty()) types = "as " + parameter->types.follows;
-            parts.push_back(parameter->name + " " + spell(types, allowed(parameter->formats, column, ge::FORMAT_ND)[0]));
+            parts.push_back(parameter->name + " " +
+                            spell(types, allowed(parameter->formats, column, ge::FORMAT_ND)[0]));
         }
         const std::string line = fmt::format("\n  {}", fmt::join(parts, ", "));
         if (std::ranges::count(offered, line) == 0) offered.push_back(line);
@@ -153,15 +157,16 @@ std::vector<std::string> macros_of(const Definition& definition, const Column& c
         if (!done.insert(name).second) continue;
         const auto [type, format] = column.choices.at(at);
         const ElementType element = element_of(type);
-        macros.push_back(fmt::format("-DDTYPE_{}={}", name, element == ElementType::opaque ? "uint8_t" : name_of(element)));
-        macros.push_back(fmt::format("-DORIG_DTYPE_{}={}", name,
-                                     element == ElementType::opaque ? std::to_string(type)
-                                                                    : ge::TypeUtils::DataTypeToSerialString(type)));
+        macros.push_back(
+            fmt::format("-DDTYPE_{}={}", name, element == ElementType::opaque ? "uint8_t" : name_of(element)));
+        macros.push_back(fmt::format(
+            "-DORIG_DTYPE_{}={}", name,
+            element == ElementType::opaque ? std::to_string(type) : ge::TypeUtils::DataTypeToSerialString(type)));
         macros.push_back(fmt::format("-DFORMAT_{}={}", name, static_cast<int>(format)));
     }
-    for (const ge::Format format : {ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_ND, ge::FORMAT_NC1HWC0, ge::FORMAT_FRACTAL_Z,
-                                    ge::FORMAT_HWCN, ge::FORMAT_NDHWC, ge::FORMAT_FRACTAL_NZ, ge::FORMAT_NCDHW,
-                                    ge::FORMAT_NDC1HWC0, ge::FORMAT_FRACTAL_Z_3D, ge::FORMAT_NCL}) {
+    for (const ge::Format format : {ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_ND, ge::FORMAT_NC1HWC0,
+                                    ge::FORMAT_FRACTAL_Z, ge::FORMAT_HWCN, ge::FORMAT_NDHWC, ge::FORMAT_FRACTAL_NZ,
+                                    ge::FORMAT_NCDHW, ge::FORMAT_NDC1HWC0, ge::FORMAT_FRACTAL_Z_3D, ge::FORMAT_NCL}) {
         if (done.contains(ge::GetFormatName(format))) continue;
         macros.push_back(fmt::format("-DFORMAT_{}={}", ge::GetFormatName(format), static_cast<int>(format)));
     }

@@ -73,11 +73,11 @@ namespace {
 
 // In the order of ElementType.
 constexpr ge::DataType kGraphTypes[kElementTypeCount] = {
-    ge::DT_UNDEFINED,   ge::DT_BOOL,        ge::DT_INT4,          ge::DT_INT8,        ge::DT_UINT8,
-    ge::DT_INT16,       ge::DT_UINT16,      ge::DT_INT32,         ge::DT_UINT32,      ge::DT_INT64,
-    ge::DT_UINT64,      ge::DT_FLOAT16,     ge::DT_BF16,          ge::DT_FLOAT,       ge::DT_DOUBLE,
+    ge::DT_UNDEFINED,   ge::DT_BOOL,          ge::DT_INT4,        ge::DT_INT8,        ge::DT_UINT8,
+    ge::DT_INT16,       ge::DT_UINT16,        ge::DT_INT32,       ge::DT_UINT32,      ge::DT_INT64,
+    ge::DT_UINT64,      ge::DT_FLOAT16,       ge::DT_BF16,        ge::DT_FLOAT,       ge::DT_DOUBLE,
     ge::DT_HIFLOAT8,    ge::DT_FLOAT8_E4M3FN, ge::DT_FLOAT8_E5M2, ge::DT_FLOAT8_E8M0, ge::DT_FLOAT4_E2M1,
-    ge::DT_FLOAT4_E1M2, ge::DT_COMPLEX32,   ge::DT_COMPLEX64};
+    ge::DT_FLOAT4_E1M2, ge::DT_COMPLEX32,     ge::DT_COMPLEX64};
 
 // Calls `use` with a value of the C++ type; false if there is none.
 template <class Use>
@@ -124,8 +124,9 @@ std::string to_string(const gert::Shape& shape) {
 }
 
 bool is_plain(ge::Format format) {
-    constexpr ge::Format kPlain[] = {ge::FORMAT_ND,    ge::FORMAT_NCHW,  ge::FORMAT_NHWC, ge::FORMAT_HWCN, ge::FORMAT_NCDHW,
-                                     ge::FORMAT_NDHWC, ge::FORMAT_DHWCN, ge::FORMAT_NCL,  ge::FORMAT_NC};
+    constexpr ge::Format kPlain[] = {ge::FORMAT_ND,    ge::FORMAT_NCHW,  ge::FORMAT_NHWC,
+                                     ge::FORMAT_HWCN,  ge::FORMAT_NCDHW, ge::FORMAT_NDHWC,
+                                     ge::FORMAT_DHWCN, ge::FORMAT_NCL,   ge::FORMAT_NC};
     return std::ranges::count(kPlain, format) != 0;
 }
 

@@ -41,7 +41,8 @@ std::string pack(const KernelOrder& order);
 KernelSource unpack_source(std::string_view bytes);
 KernelOrder unpack_order(std::string_view bytes);
 
-// `ascrig` with this argument takes a packed order on its input. Its output is the library's path, or why there is none.
+// `ascrig` with this argument takes a packed order on its input. Its output is the library's path, or why there is
+// none.
 inline constexpr const char* kBuildKernelCommand = "build-kernel";
 
 }  // namespace ascrig::project

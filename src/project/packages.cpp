@@ -77,7 +77,8 @@ std::optional<Package> open_package(const fs::path& folder, const std::string& t
     Package package{fs::canonical(folder), unpack_bundle(read_file(folder / kBundlePath))};
     return package.bundle.kernels.contains(type) ? std::optional(std::move(package)) : std::nullopt;
 } catch (const Error& error) {
-    throw Refusal(ACLNN_ERR_INNER_LOAD_JSON_FAILED, fmt::format("cannot use the package {}: {}", folder.string(), error.what()));
+    throw Refusal(ACLNN_ERR_INNER_LOAD_JSON_FAILED,
+                  fmt::format("cannot use the package {}: {}", folder.string(), error.what()));
 }
 
 // Packages in `folder`/vendors that have the operator.
@@ -110,21 +111,26 @@ Package find_package(const std::string& type, const void* caller) {
         for (const fs::path& inner : packages_within(folder, type)) {
             hint = fmt::format("{} should name {}, not the folder above its vendors", kSearchVariable, inner.string());
             if (!package) continue;
-            warn(fmt::format("{} is taken from {}, and not from the copy nested in it, {}", type, folder.string(), inner.string()),
-                 fmt::format("that copy was installed while {} named the package: remove it, and install with --install-path", kSearchVariable));
+            warn(fmt::format("{} is taken from {}, and not from the copy nested in it, {}", type, folder.string(),
+                             inner.string()),
+                 fmt::format(
+                     "that copy was installed while {} named the package: remove it, and install with --install-path",
+                     kSearchVariable));
         }
         if (!package) continue;
         if (own && pack(own->bundle) != pack(package->bundle)) {
-            warn(fmt::format("the tiling and kernel of {} come from {}, but its aclnn functions from another build, in {}", type,
-                             package->folder.string(), own->folder.string()),
+            warn(fmt::format(
+                     "the tiling and kernel of {} come from {}, but its aclnn functions from another build, in {}",
+                     type, package->folder.string(), own->folder.string()),
                  fmt::format("install the package again, or put the other first in {}", kSearchVariable));
         }
         return *package;
     }
     if (own) return *own;
-    throw Refusal(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-                  fmt::format("no package has the operator {}, and the vendor's built-in ones are not modelled: {}", type,
-                              hint.empty() ? fmt::format("add its vendors/<name> to {}", kSearchVariable) : hint));
+    throw Refusal(
+        ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+        fmt::format("no package has the operator {}, and the vendor's built-in ones are not modelled: {}", type,
+                    hint.empty() ? fmt::format("add its vendors/<name> to {}", kSearchVariable) : hint));
 }
 
 // Sources that are as they were packaged are compiled where they lie, so that findings name the user's own files.
@@ -141,7 +147,8 @@ KernelSource current_source(const std::string& type, const Bundle::Kernel& kerne
         if (is_there) edited = path;
     }
     if (!edited.empty()) {
-        warn(fmt::format("{} runs as it was packaged, and {} has changed since", type, edited), "build the package, and install it, again");
+        warn(fmt::format("{} runs as it was packaged, and {} has changed since", type, edited),
+             "build the package, and install it, again");
     }
     if (!kernel_differs) source.snapshot.clear();
     return source;
@@ -155,13 +162,16 @@ std::shared_ptr<const Operator> load_operator(const std::string& type, const voi
     if (kernel == by_unit.end()) {
         std::vector<std::string> units;
         for (const auto& [unit, other] : by_unit) units.push_back(unit);
-        throw Refusal(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-                      fmt::format("{} is packaged for {}, and this chip is an {}: choose another with --chip in ASCRIG_OPTIONS", type,
-                                  fmt::join(units, ", "), compute_unit_of(chip)));
+        throw Refusal(
+            ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+            fmt::format("{} is packaged for {}, and this chip is an {}: choose another with --chip in ASCRIG_OPTIONS",
+                        type, fmt::join(units, ", "), compute_unit_of(chip)));
     }
-    const Registry& registry = package.folder.empty() ? linked_registry() : load_registry(package.folder / kTilingLibraryPath);
+    const Registry& registry =
+        package.folder.empty() ? linked_registry() : load_registry(package.folder / kTilingLibraryPath);
     if (std::ranges::count(registry.types(), type) == 0) {
-        throw Refusal(ACLNN_ERR_INNER_FIND_KERNEL_ERROR, fmt::format("the package has a kernel for {}, but no definition", type));
+        throw Refusal(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+                      fmt::format("the package has a kernel for {}, but no definition", type));
     }
     return std::make_shared<Operator>(Operator{registry.define(type, &chip), current_source(type, kernel->second)});
 }

@@ -32,6 +32,29 @@ void follow(const Definition& definition, Call& call, Leader leader, Copy copy) 
     }
 }
 
+// Inference functions are written for graphs, in which no output is absent.
+Call with_every_output(const Call& call) {
+    Call whole = call;
+    whole.outputs = {};
+    for (const gert::AnchorInstanceInfo& anchor : call.outputs.anchors) {
+        const auto first = call.outputs.present.begin() + anchor.GetInstanceStart();
+        whole.outputs.add(anchor.GetInstanceNum() == 0 ? std::vector<gert::Tensor>(1)
+                                                       : std::vector(first, first + anchor.GetInstanceNum()));
+    }
+    return whole;
+}
+
+// Calls `take(inferred, output)` for each output that is present.
+template <class Take>
+void take_results(const Call& whole, Call& call, Take take) {
+    for (size_t at = 0; at < call.outputs.anchors.size(); ++at) {
+        const gert::AnchorInstanceInfo& anchor = call.outputs.anchors[at];
+        for (size_t member = 0; member < anchor.GetInstanceNum(); ++member) {
+            take(*whole.outputs.at(at, member), call.outputs.present[anchor.GetInstanceStart() + member]);
+        }
+    }
+}
+
 int32_t asks_for_determinism() {
     const auto context = runtime::acl::find_current_context();
     return context == nullptr ? 0 : static_cast<int32_t>(context->options[ACL_OPT_DETERMINISTIC]);
@@ -77,17 +100,16 @@ void run_tiling(const Definition& definition, Plan& plan) {
 void infer_types(const Definition& definition, Call& call) {
     const auto is_unknown = [](const gert::Tensor& tensor) { return tensor.GetDataType() == ge::DT_UNDEFINED; };
     if (definition.functions.infer_type == nullptr || std::ranges::none_of(call.outputs.present, is_unknown)) return;
-    Call inferred = call;
+    Call inferred = with_every_output(call);
     gert::InferDataTypeContext context(inferred);
     const std::scoped_lock lock(host_code);
     if (definition.functions.infer_type(&context) != ge::GRAPH_SUCCESS) {
         throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR,
                       fmt::format("the InferDataType of {} refused the call", definition.type));
     }
-    for (size_t at = 0; at < call.outputs.present.size(); ++at) {
-        gert::Tensor& output = call.outputs.present[at];
-        if (is_unknown(output)) output.SetDataType(inferred.outputs.present[at].GetDataType());
-    }
+    take_results(inferred, call, [&](const gert::Tensor& result, gert::Tensor& output) {
+        if (is_unknown(output)) output.SetDataType(result.GetDataType());
+    });
 }
 
 bool infer_shapes(const Definition& definition, Call& call) {
@@ -104,13 +126,16 @@ bool infer_shapes(const Definition& definition, Call& call) {
         });
     if (followers == call.outputs.present.size()) return true;
     if (definition.functions.infer_shape == nullptr) return false;
-    gert::InferShapeContext context(call);
+    Call inferred = with_every_output(call);
+    gert::InferShapeContext context(inferred);
     const std::scoped_lock lock(host_code);
     if (definition.functions.infer_shape(&context) != ge::GRAPH_SUCCESS) {
         throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR,
                       fmt::format("the InferShape of {} refused the call", definition.type));
     }
-    for (gert::Tensor& output : call.outputs.present) output.MutableStorageShape() = output.GetOriginShape();
+    take_results(inferred, call, [](const gert::Tensor& result, gert::Tensor& output) {
+        output.MutableOriginShape() = output.MutableStorageShape() = result.GetOriginShape();
+    });
     return true;
 }
 

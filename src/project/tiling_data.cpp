@@ -77,7 +77,8 @@ void add_kernel_struct(const optiling::TilingDef& definition, std::vector<Kernel
             add_kernel_struct(inner, structs);
             type = inner.GetTilingClassName();
         }
-        if (constexpr std::string_view kHosts = "optiling::"; type.starts_with(kHosts)) type.remove_prefix(kHosts.size());
+        if (constexpr std::string_view kHosts = "optiling::"; type.starts_with(kHosts))
+            type.remove_prefix(kHosts.size());
         // `::` lets a field have the name of its type.
         members += fmt::format("    alignas({}) {}{} {}{};\n", field.alignment, type == field.name ? "::" : "", type,
                                field.name, field.count == 0 ? "" : fmt::format("[{}]", field.count));

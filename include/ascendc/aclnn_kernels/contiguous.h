@@ -11,7 +11,8 @@ const aclTensor* Cast(const aclTensor* self, op::DataType dstDtype, aclOpExecuto
 const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecutor* executor);
 const aclTensor* Reshape(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor);
 const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExecutor* executor);
-const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const aclIntArray* size, aclOpExecutor* executor);
+const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const aclIntArray* size,
+                       aclOpExecutor* executor);
 
 // It renames the format, and moves nothing.
 const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExecutor* executor = nullptr);

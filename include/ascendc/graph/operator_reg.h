@@ -10,7 +10,8 @@ struct GraphDeclaration {
 };
 }  // namespace ascrig::project
 
-#define REG_OP(type) [[maybe_unused]] static const auto ascrig_declared_##type = ::ascrig::project::GraphDeclaration{}
+#define REG_OP(type) \
+    [[maybe_unused]] static const auto ascrig_declared_##type = ::ascrig::project::GraphDeclaration {}
 #define INPUT(...) part()
 #define OPTIONAL_INPUT(...) part()
 #define DYNAMIC_INPUT(...) part()

@@ -45,7 +45,7 @@ struct aclStorage {
     void* GetAddr() const { return address; }
 
     void* address = nullptr;
-    bool is_temporary = false;          // an executor's, which has an address only while that runs
+    bool is_temporary = false;         // an executor's, which has an address only while that runs
     std::vector<std::byte> on_host{};  // if it has any, they are the elements
 };
 
@@ -135,6 +135,12 @@ public:
     const T* begin() const { return items_.get(); }
     const T* end() const { return items_.get() + size_; }
 
+    ge::AscendString ToString() const {
+        std::string text;
+        for (const T& item : *this) text += (text.empty() ? "" : ",") + std::to_string(item);
+        return ("[" + text + "]").c_str();
+    }
+
 private:
     std::unique_ptr<T[]> items_;
     uint64_t size_;
@@ -153,5 +159,6 @@ struct aclScalarList : aclArray<const aclScalar*> {
     using aclArray::aclArray;
 };
 struct aclTensorList : aclArray<aclTensor*> {
-    aclTensorList(const aclTensor* const* tensors, uint64_t size) : aclArray(const_cast<aclTensor* const*>(tensors), size) {}
+    aclTensorList(const aclTensor* const* tensors, uint64_t size)
+        : aclArray(const_cast<aclTensor* const*>(tensors), size) {}
 };

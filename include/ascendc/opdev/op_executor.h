@@ -29,7 +29,8 @@ struct aclOpExecutor {
     aclOpExecutor(const aclOpExecutor&) = delete;
     aclOpExecutor& operator=(const aclOpExecutor&) = delete;
 
-    aclTensor* AllocTensor(const op::Shape& storage_shape, const op::Shape& origin_shape, op::DataType type, op::Format storage_format, op::Format origin_format);
+    aclTensor* AllocTensor(const op::Shape& storage_shape, const op::Shape& origin_shape, op::DataType type,
+                           op::Format storage_format, op::Format origin_format);
     aclTensor* AllocTensor(const op::Shape& shape, op::DataType type, op::Format format = ge::FORMAT_ND) {
         return AllocTensor(shape, shape, type, format, format);
     }
@@ -38,13 +39,18 @@ struct aclOpExecutor {
     }
 
     aclTensor* CreateView(const aclTensor* tensor, const op::Shape& shape, int64_t offset);
-    aclTensor* CreateView(const aclTensor* tensor, const op::Shape& shape, const op::Shape& storage_shape, const op::Strides& strides, int64_t offset);
+    aclTensor* CreateView(const aclTensor* tensor, const op::Shape& shape, const op::Shape& storage_shape,
+                          const op::Strides& strides, int64_t offset);
 
     aclIntArray* AllocIntArray(const int64_t* values, uint64_t size) { return make<aclIntArray>(values, size); }
     aclFloatArray* AllocFloatArray(const float* values, uint64_t size) { return make<aclFloatArray>(values, size); }
     aclBoolArray* AllocBoolArray(const bool* values, uint64_t size) { return make<aclBoolArray>(values, size); }
-    aclTensorList* AllocTensorList(const aclTensor* const* tensors, uint64_t size) { return make<aclTensorList>(tensors, size); }
-    aclScalarList* AllocScalarList(const aclScalar* const* scalars, uint64_t size) { return make<aclScalarList>(scalars, size); }
+    aclTensorList* AllocTensorList(const aclTensor* const* tensors, uint64_t size) {
+        return make<aclTensorList>(tensors, size);
+    }
+    aclScalarList* AllocScalarList(const aclScalar* const* scalars, uint64_t size) {
+        return make<aclScalarList>(scalars, size);
+    }
     aclScalar* AllocScalar(const void* value, op::DataType type);
     template <class T>
     aclScalar* AllocScalar(T value) {
@@ -109,7 +115,8 @@ struct Group {
 };
 
 // `caller` is any address in the library that asks.
-aclnnStatus infer_shape(const char* type, const void* caller, aclOpExecutor* executor, const std::vector<Group>& groups);
+aclnnStatus infer_shape(const char* type, const void* caller, aclOpExecutor* executor,
+                        const std::vector<Group>& groups);
 aclnnStatus add_launch(const char* type, const void* caller, aclOpExecutor* executor, const std::vector<Group>& groups);
 
 [[noreturn]] aclnnStatus add_ai_cpu_launch(const char* type);
@@ -118,7 +125,11 @@ aclnnStatus add_launch(const char* type, const void* caller, aclOpExecutor* exec
 
 #define CREATE_EXECUTOR() UniqueExecutor(__func__)
 
-#define ASCRIG_ACLNN_GROUP(part, ...) ::ascrig::aclnn::Group{::ascrig::aclnn::Part::part, ::ascrig::aclnn::arguments_of<std::vector<::ascrig::aclnn::Argument>>(__VA_ARGS__)}
+#define ASCRIG_ACLNN_GROUP(part, ...)                                                          \
+    ::ascrig::aclnn::Group {                                                                   \
+        ::ascrig::aclnn::Part::part,                                                           \
+            ::ascrig::aclnn::arguments_of<std::vector<::ascrig::aclnn::Argument>>(__VA_ARGS__) \
+    }
 #define OP_INPUT(...) ASCRIG_ACLNN_GROUP(inputs, __VA_ARGS__)
 #define OP_ATTR(...) ASCRIG_ACLNN_GROUP(attributes, __VA_ARGS__)
 #define OP_OUTPUT(...) ASCRIG_ACLNN_GROUP(outputs, __VA_ARGS__)
@@ -147,6 +158,7 @@ enum UnknowShapeOpType { DEPEND_IN_SHAPE = 1, DEPEND_CONST_VALUE, DEPEND_SHAPE_R
 namespace op::internal {
 // Declared beside a launch on the AI CPU, which is not modelled.
 struct AicpuTaskSpace {
-    explicit AicpuTaskSpace(const char* /*type*/, ge::UnknowShapeOpType /*kind*/ = {}, bool /*is_tensorflows*/ = false) {}
+    explicit AicpuTaskSpace(const char* /*type*/, ge::UnknowShapeOpType /*kind*/ = {},
+                            bool /*is_tensorflows*/ = false) {}
 };
 }  // namespace op::internal

@@ -9,11 +9,11 @@
 #include "opdev/op_errno.h"
 
 // The arguments of a line that is not shown are not evaluated.
-#define ASCRIG_ACLNN_LOG(level, ...)                                                           \
-    do {                                                                                       \
-        if ((level) == DLOG_ERROR || CheckLogLevel(0, level) == 1) {                           \
+#define ASCRIG_ACLNN_LOG(level, ...)                                                              \
+    do {                                                                                          \
+        if ((level) == DLOG_ERROR || CheckLogLevel(0, level) == 1) {                              \
             ::ascrig::host::log_for_operator(level, {__FILE__, __LINE__, __func__}, __VA_ARGS__); \
-        }                                                                                      \
+        }                                                                                         \
     } while (false)
 
 // log/log.h has macros of these names that take an operator. The header that comes last wins.
@@ -45,8 +45,8 @@
 #define OP_CHECK_NOTNULL(pointer) CHECK_COND((pointer) != nullptr, ACLNN_ERR_PARAM_NULLPTR, "%s is null", #pointer)
 #define CHECK_RET(condition, result) OP_CHECK(condition, OP_LOGW("%s does not hold", #condition), return (result))
 #define CHECK_COND(condition, result, ...) OP_CHECK(condition, OP_LOGE(result, __VA_ARGS__), return (result))
-#define CHECK_RET_CODE(call, ...)                                                 \
-    do {                                                                          \
-        const auto ascrig_status = (call);                                        \
-        CHECK_COND(ascrig_status == ACLNN_SUCCESS, ascrig_status, __VA_ARGS__);   \
+#define CHECK_RET_CODE(call, ...)                                               \
+    do {                                                                        \
+        const auto ascrig_status = (call);                                      \
+        CHECK_COND(ascrig_status == ACLNN_SUCCESS, ascrig_status, __VA_ARGS__); \
     } while (false)

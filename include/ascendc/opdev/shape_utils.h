@@ -19,12 +19,17 @@ inline bool CheckBroadcastShape(const Shape& first, const Shape& second) {
 }
 
 bool IsContiguous(const aclTensor* tensor);
+bool Validate(const aclTensor* tensor);  // whether its view lies within its storage
 
 bool IsPrivateFormat(Format format);
 using ge::GetPrimaryFormat;
 using ge::GetSubFormat;
 inline Format GetPrimaryFormat(Format format) { return static_cast<Format>(ge::GetPrimaryFormat(format)); }
-inline Format ToOpFormat(aclFormat format) { return format == ACL_FORMAT_UNDEFINED ? ge::FORMAT_MAX : static_cast<Format>(format); }
-inline aclFormat ToAclFormat(Format format) { return format >= ge::FORMAT_END ? ACL_FORMAT_UNDEFINED : static_cast<aclFormat>(format); }
+inline Format ToOpFormat(aclFormat format) {
+    return format == ACL_FORMAT_UNDEFINED ? ge::FORMAT_MAX : static_cast<Format>(format);
+}
+inline aclFormat ToAclFormat(Format format) {
+    return format >= ge::FORMAT_END ? ACL_FORMAT_UNDEFINED : static_cast<aclFormat>(format);
+}
 
 }  // namespace op

@@ -28,10 +28,10 @@ using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendStri
 }
 
 // A call that only the graph engine heeds.
-#define ASCRIG_FOR_GRAPHS(Class, Name)      \
-    template <class... Arguments>           \
+#define ASCRIG_FOR_GRAPHS(Class, Name)       \
+    template <class... Arguments>            \
     auto Name(const Arguments&...)->Class& { \
-        return *this;                       \
+        return *this;                        \
     }
 
 namespace ops {
@@ -161,7 +161,7 @@ bool register_config(const char* type, const char* soc, ops::OpAICoreConfig (*ma
 }  // namespace ascrig::project
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class.
-#define OP_ADD(Type, ...)                                                                                  \
+#define OP_ADD(Type, ...)                                                                                       \
     [[maybe_unused]] static const bool ASCRIG_UNIQUE(ascrig_defined_) = ::ascrig::project::register_definition( \
         #Type, __FILE__, [](const char* ascrig_type) { return Type(ascrig_type).::ops::OpDef::parts; })
 // NOLINTEND(bugprone-macro-parentheses)

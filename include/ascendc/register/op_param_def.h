@@ -137,14 +137,14 @@ public:
     bool IsRequired() const { return spec.is_required; }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define ASCRIG_ATTRIBUTE_KIND(Name, Value, its_kind)                       \
-    OpAttrDef& Name() {                                                    \
-        spec.kind = ascrig::project::Attribute::Kind::its_kind;            \
-        return *this;                                                      \
-    }                                                                      \
-    OpAttrDef& Name(Value default_value) {                                 \
+#define ASCRIG_ATTRIBUTE_KIND(Name, Value, its_kind)                          \
+    OpAttrDef& Name() {                                                       \
+        spec.kind = ascrig::project::Attribute::Kind::its_kind;               \
+        return *this;                                                         \
+    }                                                                         \
+    OpAttrDef& Name(Value default_value) {                                    \
         spec.default_value = ascrig::project::attribute_value(default_value); \
-        return Name();                                                     \
+        return Name();                                                        \
     }
     // NOLINTEND(bugprone-macro-parentheses)
     ASCRIG_ATTRIBUTE_KIND(Bool, bool, boolean)

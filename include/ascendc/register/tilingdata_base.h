@@ -108,10 +108,10 @@ bool register_tiling_class(const char* owner, std::shared_ptr<optiling::TilingDe
 }  // namespace ascrig::project
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and the names of declarations.
-#define BEGIN_TILING_DATA_DEF(Class)                                     \
-    class Class : public ::optiling::TilingDef {                         \
-    public:                                                              \
-        Class() : ::optiling::TilingDef(#Class) {}                       \
+#define BEGIN_TILING_DATA_DEF(Class)               \
+    class Class : public ::optiling::TilingDef {   \
+    public:                                        \
+        Class() : ::optiling::TilingDef(#Class) {} \
         explicit Class(void* buffer) : Class() { SetDataPtr(buffer); }
 
 #define TILING_DATA_FIELD_DEF(Type, name)                 \
@@ -120,10 +120,10 @@ bool register_tiling_class(const char* owner, std::shared_ptr<optiling::TilingDe
     Type name##_field{};                                  \
     bool name##_marker = ascrig_add_numbers(#name, #Type, &name##_field, 0);
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                              \
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                 \
     void set_##name(const Type* values) { std::memmove(name##_field, values, sizeof name##_field); } \
-    Type* get_##name() const { return name##_field; }                                             \
-    mutable Type name##_field[count] = {};                                                        \
+    Type* get_##name() const { return name##_field; }                                                \
+    mutable Type name##_field[count] = {};                                                           \
     bool name##_marker = ascrig_add_numbers(#name, #Type, name##_field, count);
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
@@ -135,7 +135,7 @@ bool register_tiling_class(const char* owner, std::shared_ptr<optiling::TilingDe
     }                                                      \
     ;
 
-#define REGISTER_TILING_DATA_CLASS(owner, Class)                                                          \
+#define REGISTER_TILING_DATA_CLASS(owner, Class)                                                                \
     [[maybe_unused]] static const bool ascrig_tiling_##owner##Class = ::ascrig::project::register_tiling_class( \
         #owner, []() -> std::shared_ptr<::optiling::TilingDef> { return std::make_shared<Class>(); });
 // NOLINTEND(bugprone-macro-parentheses)

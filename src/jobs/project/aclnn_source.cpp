@@ -21,7 +21,8 @@ std::string in_camel_case(const std::string& name) {
     std::string result;
     for (size_t at = 0; at < name.size(); ++at) {
         const bool starts_word = at > 1 && name[at - 1] == '_';
-        if (name[at] != '_' || at == 0) result += starts_word ? static_cast<char>(std::toupper(static_cast<unsigned char>(name[at]))) : name[at];
+        if (name[at] != '_' || at == 0)
+            result += starts_word ? static_cast<char>(std::toupper(static_cast<unsigned char>(name[at]))) : name[at];
     }
     return result;
 }
@@ -36,7 +37,14 @@ const char* type_of(const Parameter& parameter, bool takes_arrays) {
 }
 
 const char* type_of(const Attribute& attribute) {
-    constexpr const char* kTypes[] = {"bool", "int64_t", "double", "char*", "const aclBoolArray*", "const aclIntArray*", "const aclFloatArray*", "const aclIntArray*"};
+    constexpr const char* kTypes[] = {"bool",
+                                      "int64_t",
+                                      "double",
+                                      "char*",
+                                      "const aclBoolArray*",
+                                      "const aclIntArray*",
+                                      "const aclFloatArray*",
+                                      "const aclIntArray*"};
     return kTypes[static_cast<unsigned>(attribute.kind)];
 }
 
@@ -48,33 +56,49 @@ public:
         for (const Parameter& input : definition.inputs) {
             const bool is_updated = project::find_parameter(definition.outputs, input.name) != nullptr;
             const std::string suffix = is_updated ? "Ref" : input.presence == ops::OPTIONAL ? "Optional" : "";
-            inputs_.push_back(input.version > version ? "nullptr" : add(fmt::format("{}{}*", is_updated ? "" : "const ", type_of(input, takes_arrays)), in_camel_case(input.name) + suffix));
+            inputs_.push_back(input.version > version
+                                  ? "nullptr"
+                                  : add(fmt::format("{}{}*", is_updated ? "" : "const ", type_of(input, takes_arrays)),
+                                        in_camel_case(input.name) + suffix));
             if (is_updated) updated[input.name] = inputs_.back();
         }
         for (const Attribute& attribute : definition.attributes) {
             const std::string type = type_of(attribute);
             const char* suffix = !attribute.is_required && type.ends_with('*') ? "Optional" : "";
-            attributes_.push_back(attribute.version > version ? "nullptr" : add(type, in_camel_case(attribute.name) + suffix));
+            attributes_.push_back(attribute.version > version ? "nullptr"
+                                                              : add(type, in_camel_case(attribute.name) + suffix));
         }
         for (const Parameter& output : definition.outputs) {
-            const std::string name = (definition.outputs.size() == 1 ? "out" : in_camel_case(output.name) + "Out") + (output.presence == ops::OPTIONAL ? "Optional" : "");
-            outputs_.push_back(updated.contains(output.name) ? updated[output.name] : add(output.presence == ops::DYNAMIC ? "const aclTensorList*" : "const aclTensor*", name));
+            const std::string name = (definition.outputs.size() == 1 ? "out" : in_camel_case(output.name) + "Out") +
+                                     (output.presence == ops::OPTIONAL ? "Optional" : "");
+            outputs_.push_back(
+                updated.contains(output.name)
+                    ? updated[output.name]
+                    : add(output.presence == ops::DYNAMIC ? "const aclTensorList*" : "const aclTensor*", name));
         }
     }
 
     std::string declaration(const std::string& function) const {
-        return fmt::format("__attribute__((visibility(\"default\"))) aclnnStatus {}(\n{}    uint64_t* workspaceSize,\n    aclOpExecutor** executor);\n\n", function, declared_);
+        return fmt::format(
+            "__attribute__((visibility(\"default\"))) aclnnStatus {}(\n{}    uint64_t* workspaceSize,\n    "
+            "aclOpExecutor** executor);\n\n",
+            function, declared_);
     }
 
     std::string definition(const std::string& function, const std::string& type) const {
-        return fmt::format("aclnnStatus {}({}uint64_t* workspaceSize, aclOpExecutor** executor) {{\n"
-                           "    return ascrig::aclnn::prepare(__func__, \"{}\", {{{}}}, {{{}}}, {{{}}}, workspaceSize, executor);\n}}\n\n",
-                           function, numbered_, type, fmt::join(inputs_, ", "), fmt::join(attributes_, ", "), fmt::join(outputs_, ", "));
+        return fmt::format(
+            "aclnnStatus {}({}uint64_t* workspaceSize, aclOpExecutor** executor) {{\n"
+            "    return ascrig::aclnn::prepare(__func__, \"{}\", {{{}}}, {{{}}}, {{{}}}, workspaceSize, "
+            "executor);\n}}\n\n",
+            function, numbered_, type, fmt::join(inputs_, ", "), fmt::join(attributes_, ", "),
+            fmt::join(outputs_, ", "));
     }
 
 private:
     std::string add(const std::string& type, std::string name) {
-        const bool is_keyword = driver::is_one_of(name, {"auto", "case", "class", "const", "default", "delete", "double", "float", "int", "long", "new", "operator", "short", "signed", "template", "this", "union", "unsigned"});
+        const bool is_keyword = driver::is_one_of(
+            name, {"auto", "case", "class", "const", "default", "delete", "double", "float", "int", "long", "new",
+                   "operator", "short", "signed", "template", "this", "union", "unsigned"});
         while ((is_keyword && !name.ends_with('_')) || !names_.insert(name).second) name += '_';
         std::string number = fmt::format("a{}", count_++);
         declared_ += fmt::format("    {} {},\n", type, name);
@@ -100,8 +124,11 @@ AclnnSource aclnn_source(const Definition& definition, const std::string& prefix
 
     AclnnSource source{prefix + "_" + project::snake_case(definition.type), {}, {}};
     const std::string heading = fmt::format("// Generated by ascrig from the definition of {}.\n", definition.type);
-    source.header = heading + "#pragma once\n\n#include \"aclnn/acl_meta.h\"\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
+    source.header =
+        heading + "#pragma once\n\n#include \"aclnn/acl_meta.h\"\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
     source.body = heading + fmt::format("#include \"{}.h\"\n\n#include \"ascrig/aclnn_call.h\"\n\n", source.stem);
+    source.body +=
+        "// Findings leave this path out, and so name the caller's line.\n#line 1 \"/include/ascrig/generated\"\n";
     for (const uint32_t version : versions) {
         const std::string name = prefix + definition.type + (version == 0 ? "" : fmt::format("V{}", version));
         for (const bool takes_arrays : {true, false}) {
@@ -111,9 +138,12 @@ AclnnSource aclnn_source(const Definition& definition, const std::string& prefix
             source.header += signature.declaration(function);
             source.body += signature.definition(function, definition.type);
         }
-        const std::string second = fmt::format("aclnnStatus {}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)", name);
+        const std::string second = fmt::format(
+            "aclnnStatus {}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+            name);
         source.header += fmt::format("__attribute__((visibility(\"default\"))) {};\n\n", second);
-        source.body += second + " {\n    return ascrig::aclnn::run(__func__, workspace, workspaceSize, executor, stream);\n}\n\n";
+        source.body +=
+            second + " {\n    return ascrig::aclnn::run(__func__, workspace, workspaceSize, executor, stream);\n}\n\n";
     }
     source.header += "#ifdef __cplusplus\n}\n#endif\n";
     return source;

@@ -13,7 +13,8 @@ struct AclnnSource {
     std::string body;
 };
 
-// `prefix` is "aclnn", or "aclnnInner" if the project has a pair of its own. Throws Error for a name that C cannot have.
+// `prefix` is "aclnn", or "aclnnInner" if the project has a pair of its own. Throws Error for a name that C cannot
+// have.
 AclnnSource aclnn_source(const project::Definition& definition, const std::string& prefix);
 
 }  // namespace ascrig::jobs

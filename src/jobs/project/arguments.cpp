@@ -35,7 +35,8 @@ T parse_item(std::string_view text) {
         T value{};
         const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
         if (problem == std::errc{} && end == text.end()) return value;
-        throw Error(fmt::format("\"{}\" is not {}", text, std::is_integral_v<T> ? "an integer of 64 bits" : "a number in range"));
+        throw Error(fmt::format("\"{}\" is not {}", text,
+                                std::is_integral_v<T> ? "an integer of 64 bits" : "a number in range"));
     }
 }
 
@@ -47,7 +48,8 @@ std::string_view without_brackets(std::string_view text) {
 template <class T>
 std::vector<T> parse_list(std::string_view text) {
     std::vector<T> items;
-    for (const std::string_view item : driver::split_at(without_brackets(text), ",")) items.push_back(parse_item<T>(item));
+    for (const std::string_view item : driver::split_at(without_brackets(text), ","))
+        items.push_back(parse_item<T>(item));
     return items;
 }
 
@@ -101,11 +103,13 @@ NamedText parse_named_text(const char* option, const std::string& text) {
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-std::vector<project::AttributeValue> attribute_values(const project::Definition& definition, const std::vector<NamedText>& given) {
+std::vector<project::AttributeValue> attribute_values(const project::Definition& definition,
+                                                      const std::vector<NamedText>& given) {
     driver::Words names;
     for (const Attribute& attribute : definition.attributes) names.push_back(attribute.name);
     for (const NamedText& one : given) {
-        if (std::ranges::count(given, one.name, &NamedText::name) > 1) throw Error(fmt::format("--attr {} is given twice", one.name));
+        if (std::ranges::count(given, one.name, &NamedText::name) > 1)
+            throw Error(fmt::format("--attr {} is given twice", one.name));
         if (std::ranges::count(names, one.name) != 0) continue;
         throw Error(fmt::format("--attr {}: {} has no such attribute{}", one.name, definition.type,
                                 names.empty() ? "" : ", only " + driver::join(names, ", ")));
@@ -115,7 +119,8 @@ std::vector<project::AttributeValue> attribute_values(const project::Definition&
         const auto found = std::ranges::find(given, attribute.name, &NamedText::name);
         if (found != given.end()) {
             values.push_back(naming("--attr", *found, [&] { return parse_attribute(attribute.kind, found->text); }));
-        } else if (attribute.is_required && attribute.default_value.empty() && std::ranges::count(definition.groups, attribute.name) == 0) {
+        } else if (attribute.is_required && attribute.default_value.empty() &&
+                   std::ranges::count(definition.groups, attribute.name) == 0) {
             throw Error(fmt::format("the attribute {0} is missing: give --attr {0}=VALUE", attribute.name));
         } else {
             // Zeros are 0, false, an empty string and an empty list.
@@ -130,10 +135,12 @@ void apply_format(const NamedText& format, gert::Tensor& tensor) {
         const size_t bracket = std::min(format.text.find('['), format.text.size());
         const std::string name = format.text.substr(0, bracket);
         const ge::Format storage = ge::TypeUtils::SerialStringToFormat(name == "NZ" ? "FRACTAL_NZ" : name);
-        if (storage == ge::FORMAT_RESERVED) throw Error(fmt::format("\"{}\" is no format, such as ND, NCHW or NZ", name));
+        if (storage == ge::FORMAT_RESERVED)
+            throw Error(fmt::format("\"{}\" is no format, such as ND, NCHW or NZ", name));
         tensor.SetStorageFormat(storage);
         if (bracket < format.text.size()) {
-            const tensor::Shape extents = tensor::parse_extents(without_brackets(std::string_view(format.text).substr(bracket)));
+            const tensor::Shape extents =
+                tensor::parse_extents(without_brackets(std::string_view(format.text).substr(bracket)));
             if (extents.size() > gert::Shape::kMaxDimNum) throw Error("the shape has too many axes");
             tensor.MutableOriginShape() = {};
             for (const uint64_t extent : extents) tensor.MutableOriginShape().AppendDim(extent);
@@ -143,7 +150,8 @@ void apply_format(const NamedText& format, gert::Tensor& tensor) {
     });
 }
 
-gert::Tensor literal_tensor(const NamedText& value, const project::Parameter& parameter, ge::DataType wanted, std::vector<std::byte>& storage) {
+gert::Tensor literal_tensor(const NamedText& value, const project::Parameter& parameter, ge::DataType wanted,
+                            std::vector<std::byte>& storage) {
     return naming("--value", value, [&] {
         const std::vector<ge::DataType>& types = parameter.types.values;
         const ge::DataType type = std::ranges::count(types, wanted) != 0 || types.empty() ? wanted : types.front();
@@ -157,10 +165,12 @@ gert::Tensor literal_tensor(const NamedText& value, const project::Parameter& pa
         const size_t width = std::clamp(ge::GetSizeByDataType(type), 1, 16);
         storage.resize(std::max<size_t>(numbers.size(), 1) * width);
         for (size_t at = 0; at < numbers.size(); ++at) {
-            const bool rounds = type == ge::DT_FLOAT || type == ge::DT_FLOAT16 || type == ge::DT_BF16 || type == ge::DT_DOUBLE;
+            const bool rounds =
+                type == ge::DT_FLOAT || type == ge::DT_FLOAT16 || type == ge::DT_BF16 || type == ge::DT_DOUBLE;
             if (!project::store_number(numbers[at], type, &storage[at * width]) ||
                 (!rounds && project::load_number(type, &storage[at * width]) != numbers[at])) {
-                throw Error(fmt::format("{} cannot be held in {}", static_cast<double>(numbers[at]), project::to_string(type)));
+                throw Error(
+                    fmt::format("{} cannot be held in {}", static_cast<double>(numbers[at]), project::to_string(type)));
             }
         }
         const bool is_list = value.text.find_first_of("[,") != value.text.npos;

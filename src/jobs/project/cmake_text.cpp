@@ -27,7 +27,8 @@ public:
         std::vector<CMakeCommand> all;
         for (skip_blanks(); at_ < text_.size(); skip_blanks()) {
             CMakeCommand command{{}, {}, file_, line_};
-            while (at_ < text_.size() && static_cast<unsigned char>(text_[at_]) < 0x80 && driver::is_word_letter(text_[at_])) {
+            while (at_ < text_.size() && static_cast<unsigned char>(text_[at_]) < 0x80 &&
+                   driver::is_word_letter(text_[at_])) {
                 command.name += static_cast<char>(std::tolower(take()));
             }
             if (command.name.empty()) take();
@@ -60,7 +61,8 @@ private:
     std::string read_word() {
         std::string word;
         for (bool quoted = false; at_ < text_.size();) {
-            if (!quoted && (std::isspace(static_cast<unsigned char>(text_[at_])) != 0 || starts("(") || starts(")"))) break;
+            if (!quoted && (std::isspace(static_cast<unsigned char>(text_[at_])) != 0 || starts("(") || starts(")")))
+                break;
             const char letter = take();
             if (letter == '"') {
                 quoted = !quoted;
@@ -84,7 +86,8 @@ private:
     }
 
     void add_expanded(std::string word, Words& arguments) const {
-        for (size_t open = word.rfind("${"); open != word.npos; open = word.rfind("${")) {
+        for (size_t open = word.rfind("${"); open != word.npos;
+             open = open == 0 ? word.npos : word.rfind("${", open - 1)) {
             const size_t close = word.find('}', open);
             const auto known = variables_.find(word.substr(open + 2, close - open - 2));
             if (close == word.npos || known == variables_.end() || word.size() > kLongestValue) return;

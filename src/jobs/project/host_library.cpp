@@ -141,7 +141,7 @@ private:
                 return false;
             } catch (const driver::NotModelled& gap) {
                 fmt::print(stderr, "ascrig: note: {} is left out, so give each output a type and a shape: {}\n",
-                           fs::proximate(source).string(), gap.what());
+                           fs::proximate(source).string(), gap.features());
                 return true;
             }
         });

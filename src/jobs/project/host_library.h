@@ -7,7 +7,8 @@
 namespace ascrig::jobs {
 
 // Through the cache. Throws as driver::build does.
-std::string build_host_library(const driver::Words& sources, const driver::Words& flags, const driver::Words& link_flags = {});
+std::string build_host_library(const driver::Words& sources, const driver::Words& flags,
+                               const driver::Words& link_flags = {});
 
 // Finds the sources too. `wanted` has the user's flags. Inference that does not compile is left out, with a note.
 std::string build_host_library(const Layout& layout, const chip::Chip& chip, const driver::BuildRequest& wanted);

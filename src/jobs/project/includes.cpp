@@ -41,7 +41,9 @@ Includes includes_of(const Words& roots, const Words& flags) {
         if (includes.files.contains(file) || !fs::is_regular_file(file, ignored)) continue;
         folders[0] = file.parent_path();
         for (const std::string& name : names_included(includes.files[file] = read_file(file))) {
-            const auto found = std::ranges::find_if(folders, [&](const std::string& folder) { return fs::is_regular_file(fs::path(folder) / name, ignored); });
+            const auto found = std::ranges::find_if(folders, [&](const std::string& folder) {
+                return fs::is_regular_file(fs::path(folder) / name, ignored);
+            });
             if (found == folders.end()) {
                 includes.missing.push_back(name);
             } else {

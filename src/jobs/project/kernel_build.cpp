@@ -214,6 +214,9 @@ int serve_kernel_order() {
         try {
             const KernelOrder order = project::unpack_order(read_file("/dev/stdin"));
             fmt::print("{}", build_kernel(order));
+        } catch (const driver::NotModelled& gap) {
+            fmt::print("{}", gap.features());
+            throw;
         } catch (const Error& error) {
             const std::vector<std::string_view> lines = driver::split_at(error.what(), "\n");
             const auto first = std::ranges::find_if(lines, [](auto line) { return driver::contains(line, "error: "); });

@@ -19,9 +19,19 @@ constexpr int kDeepestFolder = 6;
 constexpr size_t kMostEntries = 50000;
 
 // Where the large trees keep what their operators share.
-constexpr const char* kSharedFolders[] = {
-    "common",           "common/inc",  "common/inc/external", "common/inc/kernel", "common/include", "common/include/external",
-    "common/include/kernel", "common/op_host", "common/op_kernel",    "utils/inc",         "utils/inc/kernel", "3rd", "."};
+constexpr const char* kSharedFolders[] = {"common",
+                                          "common/inc",
+                                          "common/inc/external",
+                                          "common/inc/kernel",
+                                          "common/include",
+                                          "common/include/external",
+                                          "common/include/kernel",
+                                          "common/op_host",
+                                          "common/op_kernel",
+                                          "utils/inc",
+                                          "utils/inc/kernel",
+                                          "3rd",
+                                          "."};
 
 bool is_folder(const fs::path& path) {
     std::error_code ignored;
@@ -53,7 +63,8 @@ Paths files_under(const fs::path& folder, std::initializer_list<std::string_view
     fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied, problem);
     for (; !problem && walk != fs::recursive_directory_iterator(); walk.increment(problem)) {
         if (++seen > kMostEntries) {
-            throw Error(fmt::format("{} has more than {} files: name one operator's folder", folder.string(), kMostEntries));
+            throw Error(
+                fmt::format("{} has more than {} files: name one operator's folder", folder.string(), kMostEntries));
         }
         const fs::path& path = walk->path();
         const std::string name = path.filename();
@@ -84,8 +95,10 @@ Layout find_layout(const fs::path& folder, const std::string& name) {
     if (!is_folder(folder)) throw Error(fmt::format("--project: {} is not a folder", folder.string()));
     Layout layout;
     layout.folder = fs::canonical(folder);
-    if (is_one_of(layout.folder.filename().c_str(), {"op_host", "op_kernel"})) layout.folder = layout.folder.parent_path();
-    if (const fs::path own = layout.folder / project::snake_case(name); !is_folder(layout.folder / "op_host") && is_folder(own)) {
+    if (is_one_of(layout.folder.filename().c_str(), {"op_host", "op_kernel"}))
+        layout.folder = layout.folder.parent_path();
+    if (const fs::path own = layout.folder / project::snake_case(name);
+        !is_folder(layout.folder / "op_host") && is_folder(own)) {
         layout.folder = own;
     }
     layout.host = is_folder(layout.folder / "op_host") ? layout.folder / "op_host" : layout.folder;

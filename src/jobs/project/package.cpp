@@ -121,7 +121,7 @@ void check_kernel(project::Operator op, const chip::Chip& chip) try {
     op.kernel.flags.emplace_back("-O0");
     build_kernel(project::order_for(op, project::first_column(op.definition), chip, 0), Instantiation::none);
 } catch (const driver::NotModelled& gap) {
-    warn(fmt::format("{} is packaged, but a call of it may stop: {}", op.definition.type, gap.what()));
+    warn(fmt::format("{} is packaged, but a call of it may stop: {}", op.definition.type, gap.features()));
 }
 
 std::string embedding(const std::string& bytes) {

@@ -7,7 +7,8 @@ namespace ascrig::jobs {
 
 inline constexpr const char* kPackageCommand = "build-package";
 
-// The argument is a file with one "key=value" on a line, of which `step` is "generate" or "kernels". Returns an exit code.
+// The argument is a file with one "key=value" on a line, of which `step` is "generate" or "kernels". Returns an exit
+// code.
 int serve_package_step(const std::string& file);
 
 }  // namespace ascrig::jobs

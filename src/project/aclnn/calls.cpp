@@ -39,7 +39,8 @@ std::vector<T> numbers_of(const Argument& argument, const std::string& name) {
         case Kind::number: return {static_cast<T>(argument.number)};
         case Kind::scalar: return {static_cast<T>(as<aclScalar>(argument).value())};
         case Kind::scalars:
-            for (const aclScalar* scalar : as<aclScalarList>(argument)) numbers.push_back(static_cast<T>(non_null(scalar, name).value()));
+            for (const aclScalar* scalar : as<aclScalarList>(argument))
+                numbers.push_back(static_cast<T>(non_null(scalar, name).value()));
             return numbers;
         default: throw Refusal(ACLNN_ERR_PARAM_INVALID, name + " is given as something other than numbers");
     }
@@ -66,7 +67,8 @@ project::AttributeValue value_of(const Attribute& attribute, const Argument& arg
         case Attribute::Kind::booleans: return attribute_value(numbers_of<bool>(argument, name));
         case Attribute::Kind::integers: return attribute_value(numbers_of<int64_t>(argument, name));
         case Attribute::Kind::reals: return attribute_value(numbers_of<float>(argument, name));
-        case Attribute::Kind::integer_lists: return attribute_value(std::vector<std::vector<int64_t>>{numbers_of<int64_t>(argument, name)});
+        case Attribute::Kind::integer_lists:
+            return attribute_value(std::vector<std::vector<int64_t>>{numbers_of<int64_t>(argument, name)});
         case Attribute::Kind::text: break;
     }
     require(argument.kind == Kind::text, "{} is a string, and is given as something else", name);
@@ -74,7 +76,8 @@ project::AttributeValue value_of(const Attribute& attribute, const Argument& arg
 }
 
 gert::Tensor graph_tensor(const aclTensor& tensor) {
-    gert::Tensor result({}, {tensor.original_format, tensor.storage_format}, tensor.GetPlacement(), tensor.type, tensor.GetData());
+    gert::Tensor result({}, {tensor.original_format, tensor.storage_format}, tensor.GetPlacement(), tensor.type,
+                        tensor.GetData());
     const bool is_private = op::IsPrivateFormat(tensor.storage_format);
     result.MutableOriginShape() = is_private ? tensor.original_shape : tensor.view_shape;
     result.MutableStorageShape() = is_private ? tensor.storage_shape : tensor.view_shape;
@@ -85,18 +88,25 @@ class Binding {
 public:
     Binding(const char* type, const void* caller, aclOpExecutor& executor, const Given& given)
         : op_(project::find_operator(type, caller)), definition_(op_->definition), executor_(executor) {
-        require(given.inputs.size() <= definition_.inputs.size() && given.attributes.size() <= definition_.attributes.size() &&
+        require(given.inputs.size() <= definition_.inputs.size() &&
+                    given.attributes.size() <= definition_.attributes.size() &&
                     given.outputs.size() <= definition_.outputs.size(),
                 "{} is given more arguments than its definition has", type);
-        const auto at = [](std::span<const Argument> all, size_t index) { return index < all.size() ? all[index] : Argument{}; };
-        for (const Parameter& input : definition_.inputs) inputs_.push_back(views_of(input, at(given.inputs, inputs_.size()), given));
-        for (const Parameter& output : definition_.outputs) outputs_.push_back(views_of(output, at(given.outputs, outputs_.size()), given));
-        for (const Attribute& one : definition_.attributes) attributes_.push_back(value_of(one, at(given.attributes, attributes_.size())));
+        const auto at = [](std::span<const Argument> all, size_t index) {
+            return index < all.size() ? all[index] : Argument{};
+        };
+        for (const Parameter& input : definition_.inputs)
+            inputs_.push_back(views_of(input, at(given.inputs, inputs_.size()), given));
+        for (const Parameter& output : definition_.outputs)
+            outputs_.push_back(views_of(output, at(given.outputs, outputs_.size()), given));
+        for (const Attribute& one : definition_.attributes)
+            attributes_.push_back(value_of(one, at(given.attributes, attributes_.size())));
     }
 
     void infer_shapes() const {
         project::Call call = as_call();
-        if (!project::infer_shapes(definition_, call)) throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR, definition_.type + " has no InferShape");
+        if (!project::infer_shapes(definition_, call))
+            throw Refusal(ACLNN_ERR_INNER_INFERSHAPE_ERROR, definition_.type + " has no InferShape");
         const gert::Tensor* next = call.outputs.present.data();
         for (const Views& views : outputs_) {
             for (const aclTensor* view : views) {
@@ -118,10 +128,15 @@ public:
             } else if (op::IsContiguous(view) || parameter.strides == Parameter::Strides::ignored) {
                 return;
             } else if (parameter.strides == Parameter::Strides::made_contiguous) {
-                view = stand_ins[original] = is_output ? executor_.AllocTensor(view->view_shape, view->type, view->view_format) : &made_contiguous(*view, executor_);
+                view = stand_ins[original] =
+                    is_output ? executor_.AllocTensor(view->view_shape, view->type, view->view_format)
+                              : &made_contiguous(*view, executor_);
             } else {
-                return runtime::session_machine().flag(report::Rule::acl_error, fmt::format("{} of {} is not contiguous, and its kernel is not told so", parameter.name, definition_.type),
-                                                       "add AutoContiguous() to its definition, or IgnoreContiguous() if the kernel expects this");
+                return runtime::session_machine().flag(
+                    report::Rule::acl_error,
+                    fmt::format("{} of {} is not contiguous, and its kernel is not told so", parameter.name,
+                                definition_.type),
+                    "add AutoContiguous() to its definition, or IgnoreContiguous() if the kernel expects this");
             }
             if (is_output) results.emplace_back(view, original);
         };
@@ -148,7 +163,8 @@ public:
                 if (side == &outputs_) results.insert(results.end(), views.begin(), views.end());
             }
         }
-        work.steps.emplace_back([plan = std::move(plan), copies, results](Run& run) { launch(plan, copies, results, run); });
+        work.steps.emplace_back(
+            [plan = std::move(plan), copies, results](Run& run) { launch(plan, copies, results, run); });
     }
 
 private:
@@ -162,7 +178,8 @@ private:
             }
         }
         for (const size_t index : run.work().disabled_inputs) {
-            if (const gert::Tensor* tensor = plan.call.inputs.at(index, 0)) const_cast<gert::Tensor*>(tensor)->SetAddr(nullptr);
+            if (const gert::Tensor* tensor = plan.call.inputs.at(index, 0))
+                const_cast<gert::Tensor*>(tensor)->SetAddr(nullptr);
         }
         if (run.work().server_type) plan.server_type = run.work().server_type;
         project::launch(plan, run.workspace(), run.queue(), [results](size_t output, const gert::Shape& shape) {
@@ -193,11 +210,15 @@ private:
             const size_t index = leader - definition_.inputs.data();
             const Argument model = index < given.inputs.size() ? given.inputs[index] : Argument{};
             if (model.kind == Kind::tensor) return as<aclTensor>(model).type;
-            if (model.kind == Kind::tensors && as<aclTensorList>(model).Size() > 0) return non_null(as<aclTensorList>(model)[0], leader->name).type;
+            if (model.kind == Kind::tensors && as<aclTensorList>(model).Size() > 0)
+                return non_null(as<aclTensorList>(model)[0], leader->name).type;
         }
-        ge::DataType type = argument.kind == Kind::reals ? ge::DT_FLOAT : argument.kind == Kind::booleans ? ge::DT_BOOL : ge::DT_INT64;
+        ge::DataType type = argument.kind == Kind::reals      ? ge::DT_FLOAT
+                            : argument.kind == Kind::booleans ? ge::DT_BOOL
+                                                              : ge::DT_INT64;
         if (argument.kind == Kind::scalar) type = as<aclScalar>(argument).type;
-        if (argument.kind == Kind::scalars && as<aclScalarList>(argument).Size() > 0) type = non_null(as<aclScalarList>(argument)[0], parameter.name).type;
+        if (argument.kind == Kind::scalars && as<aclScalarList>(argument).Size() > 0)
+            type = non_null(as<aclScalarList>(argument)[0], parameter.name).type;
         const std::vector<ge::DataType>& allowed = parameter.types.values;
         return allowed.empty() || std::ranges::count(allowed, type) != 0 ? type : allowed.front();
     }
@@ -205,13 +226,16 @@ private:
     Views views_of(const Parameter& parameter, const Argument& argument, const Given& given) {
         Views views;
         if (argument.kind == Kind::absent) {
-            if (parameter.presence == ops::REQUIRED) throw Refusal(ACLNN_ERR_PARAM_NULLPTR, parameter.name + " is null");
+            if (parameter.presence == ops::REQUIRED)
+                throw Refusal(ACLNN_ERR_PARAM_NULLPTR, parameter.name + " is null");
         } else if (argument.kind == Kind::tensor) {
             views = {&as<aclTensor>(argument)};
         } else if (argument.kind == Kind::tensors) {
-            for (const aclTensor* member : as<aclTensorList>(argument)) views.push_back(&non_null(member, "a tensor of " + parameter.name));
+            for (const aclTensor* member : as<aclTensorList>(argument))
+                views.push_back(&non_null(member, "a tensor of " + parameter.name));
         } else {
-            views = {executor_.AllocHostTensor(numbers_of<long double>(argument, parameter.name), type_for_numbers(parameter, argument, given))};
+            views = {executor_.AllocHostTensor(numbers_of<long double>(argument, parameter.name),
+                                               type_for_numbers(parameter, argument, given))};
         }
         return views;
     }
@@ -237,7 +261,8 @@ Given given_in(const std::vector<Group>& groups) {
 
 }  // namespace
 
-int32_t prepare(const char* function, const char* type, Arguments inputs, Arguments attributes, Arguments outputs, uint64_t* workspace_bytes, aclOpExecutor** executor) {
+int32_t prepare(const char* function, const char* type, Arguments inputs, Arguments attributes, Arguments outputs,
+                uint64_t* workspace_bytes, aclOpExecutor** executor) {
     return guarded(function, [&] {
         non_null(workspace_bytes, "workspaceSize");
         non_null(executor, "executor");
@@ -248,12 +273,16 @@ int32_t prepare(const char* function, const char* type, Arguments inputs, Argume
     });
 }
 
-aclnnStatus infer_shape(const char* type, const void* caller, aclOpExecutor* executor, const std::vector<Group>& groups) {
-    return guarded("INFER_SHAPE", [&] { Binding(type, caller, non_null(executor, "executor"), given_in(groups)).infer_shapes(); });
+aclnnStatus infer_shape(const char* type, const void* caller, aclOpExecutor* executor,
+                        const std::vector<Group>& groups) {
+    return guarded("INFER_SHAPE",
+                   [&] { Binding(type, caller, non_null(executor, "executor"), given_in(groups)).infer_shapes(); });
 }
 
-aclnnStatus add_launch(const char* type, const void* caller, aclOpExecutor* executor, const std::vector<Group>& groups) {
-    return guarded("ADD_TO_LAUNCHER_LIST_AICORE", [&] { Binding(type, caller, non_null(executor, "executor"), given_in(groups)).add_launch(); });
+aclnnStatus add_launch(const char* type, const void* caller, aclOpExecutor* executor,
+                       const std::vector<Group>& groups) {
+    return guarded("ADD_TO_LAUNCHER_LIST_AICORE",
+                   [&] { Binding(type, caller, non_null(executor, "executor"), given_in(groups)).add_launch(); });
 }
 
 }  // namespace ascrig::aclnn

@@ -67,26 +67,34 @@ void copy(const aclTensor& from, const aclTensor& to, Run& run) {
             next += width;
         });
         next = packed.data();
-        walk(to, to.strides.size(), [&](int64_t place) { std::memcpy(&(*staged)[place * width], std::exchange(next, next + width), width); });
+        walk(to, to.strides.size(),
+             [&](int64_t place) { std::memcpy(&(*staged)[place * width], std::exchange(next, next + width), width); });
     });
     size_t outer = is_dense(to) ? 0 : to.strides.size();
     int64_t row = is_dense(to) ? to.Size() : 1;
     for (; outer > 0 && to.strides[outer - 1] == row; --outer) row *= to.view_shape[outer - 1];
-    walk(to, outer, [&](int64_t place) { machine.copy(destination + place * width, &(*staged)[place * width], row * width, &stream); });
+    walk(to, outer, [&](int64_t place) {
+        machine.copy(destination + place * width, &(*staged)[place * width], row * width, &stream);
+    });
     machine.call(stream, [staged] {});
 }
 
 }  // namespace
 
 void add_copy(const aclTensor& from, const aclTensor& to, Work& work) {
-    require(from.Size() == to.Size(), "{} cannot be copied to {}", from.ToString().GetString(), to.ToString().GetString());
+    require(from.Size() == to.Size(), "{} cannot be copied to {}", from.ToString().GetString(),
+            to.ToString().GetString());
     if (from.IsEmpty()) return;
     const std::byte zeros[16] = {};
     const bool is_plain_copy = from.type == to.type && op::IsContiguous(&from) && op::IsContiguous(&to);
-    const bool converts = from.type == to.type || (project::load_number(from.type, zeros) && project::load_number(to.type, zeros));
-    const bool has_places = op::TypeSize(from.type) <= sizeof zeros && !op::IsPrivateFormat(from.storage_format) && !op::IsPrivateFormat(to.storage_format);
+    const bool converts =
+        from.type == to.type || (project::load_number(from.type, zeros) && project::load_number(to.type, zeros));
+    const bool has_places = op::TypeSize(from.type) <= sizeof zeros && !op::IsPrivateFormat(from.storage_format) &&
+                            !op::IsPrivateFormat(to.storage_format);
     if (!is_plain_copy && !(converts && has_places)) {
-        not_modelled(fmt::format("a strided copy or a cast from {} in {} to {}", project::to_string(from.type), ge::GetFormatName(from.storage_format), project::to_string(to.type)).c_str());
+        not_modelled(fmt::format("a strided copy or a cast from {} in {} to {}", project::to_string(from.type),
+                                 ge::GetFormatName(from.storage_format), project::to_string(to.type))
+                         .c_str());
     }
     work.steps.emplace_back([from = work.use(from), to = work.use(to)](Run& run) { copy(from, to, run); });
 }

@@ -39,12 +39,14 @@ uint64_t span_of(const aclTensor& tensor) {
     bool fits = tensor.offset >= 0 && tensor.strides.size() == tensor.view_shape.GetDimNum();
     for (size_t axis = 0; fits && count != 0 && axis < tensor.strides.size(); ++axis) {
         int64_t distance = 0;
-        fits = tensor.strides[axis] >= 0 && !ge::MulOverflow(tensor.strides[axis], tensor.view_shape[axis] - 1, distance) && !ge::AddOverflow(count, distance, count);
+        fits = tensor.strides[axis] >= 0 &&
+               !ge::MulOverflow(tensor.strides[axis], tensor.view_shape[axis] - 1, distance) &&
+               !ge::AddOverflow(count, distance, count);
     }
     if (op::IsPrivateFormat(tensor.storage_format)) count = tensor.storage_shape.GetShapeSize();
     const int64_t bytes = ge::GetSizeInBytes(count, tensor.type);
-    require(fits && bytes >= 0, "a tensor of {} with the strides {} and the offset {} has no size", tensor.ToString().GetString(),
-            op::ToString(tensor.strides).GetString(), tensor.offset);
+    require(fits && bytes >= 0, "a tensor of {} with the strides {} and the offset {} has no size",
+            tensor.ToString().GetString(), op::ToString(tensor.strides).GetString(), tensor.offset);
     return bytes;
 }
 
@@ -61,7 +63,8 @@ std::byte* Run::address_of(const aclTensor& tensor) {
     void*& base = placed_[&storage];
     if (base == nullptr) {
         const std::string label = fmt::format("an executor's tensor {}", tensor.ToString().GetString());
-        base = storage.is_temporary ? queue_.allocate(work_.reach.at(&storage), label) : queue_.upload(storage.on_host.data(), storage.on_host.size(), label);
+        base = storage.is_temporary ? queue_.allocate(work_.reach.at(&storage), label)
+                                    : queue_.upload(storage.on_host.data(), storage.on_host.size(), label);
     }
     return static_cast<std::byte*>(base) + ge::GetSizeInBytes(tensor.offset, tensor.type);
 }
@@ -71,7 +74,8 @@ int32_t run(const char* function, void* workspace, uint64_t workspace_bytes, acl
         const Work& work = *living(executor).work;
         const std::unique_ptr<aclOpExecutor> spent(work.is_repeatable ? nullptr : executor);
         if (work.workspace_bytes > 0) non_null(static_cast<std::byte*>(workspace), "workspace");
-        require(workspace_bytes >= work.workspace_bytes, "the workspace has {} bytes, and {} were asked for", workspace_bytes, work.workspace_bytes);
+        require(workspace_bytes >= work.workspace_bytes, "the workspace has {} bytes, and {} were asked for",
+                workspace_bytes, work.workspace_bytes);
         const auto target = runtime::acl::stream_of(stream);
         project::Queue queue(*target->queue, runtime::acl::contexts().at(target->context)->device);
         Run current(work, queue, workspace);
@@ -92,12 +96,13 @@ aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are the names of declarations.
-#define ASCRIG_ADDRESS_SETTERS(of_tensor, of_member)                                                             \
-    aclnnStatus of_tensor(aclOpExecutor* executor, size_t /*index*/, aclTensor* tensor, void* addr) {            \
-        return set_address(__func__, executor, tensor, addr);                                                    \
-    }                                                                                                            \
-    aclnnStatus of_member(aclOpExecutor* executor, size_t /*irIndex*/, size_t relativeIndex, aclTensorList* tensors, void* addr) { \
-        return set_address(__func__, executor, member_of(tensors, relativeIndex), addr);                         \
+#define ASCRIG_ADDRESS_SETTERS(of_tensor, of_member)                                                                 \
+    aclnnStatus of_tensor(aclOpExecutor* executor, size_t /*index*/, aclTensor* tensor, void* addr) {                \
+        return set_address(__func__, executor, tensor, addr);                                                        \
+    }                                                                                                                \
+    aclnnStatus of_member(aclOpExecutor* executor, size_t /*irIndex*/, size_t relativeIndex, aclTensorList* tensors, \
+                          void* addr) {                                                                              \
+        return set_address(__func__, executor, member_of(tensors, relativeIndex), addr);                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 ASCRIG_ADDRESS_SETTERS(aclSetTensorAddr, aclSetDynamicTensorAddr)
@@ -130,7 +135,8 @@ aclOpExecutor::~aclOpExecutor() { Living<aclOpExecutor>::remove(this); }
 
 uint64_t aclOpExecutor::GetWorkspaceSize() const { return work->workspace_bytes; }
 
-aclTensor* aclOpExecutor::AllocTensor(const op::Shape& storage_shape, const op::Shape& origin_shape, op::DataType type, op::Format storage_format, op::Format origin_format) {
+aclTensor* aclOpExecutor::AllocTensor(const op::Shape& storage_shape, const op::Shape& origin_shape, op::DataType type,
+                                      op::Format storage_format, op::Format origin_format) {
     aclTensor* tensor = make<aclTensor>();
     tensor->type = type;
     tensor->SetViewShape(origin_shape);
@@ -148,7 +154,8 @@ aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& s
     return CreateView(tensor, shape, shape, strides, offset);
 }
 
-aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& shape, const op::Shape& storage_shape, const op::Strides& strides, int64_t offset) {
+aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& shape, const op::Shape& storage_shape,
+                                     const op::Strides& strides, int64_t offset) {
     if (tensor == nullptr) return nullptr;
     aclTensor* view = make<aclTensor>(*tensor);
     view->view_shape = view->original_shape = shape;
@@ -175,7 +182,8 @@ aclTensor* aclOpExecutor::AllocHostTensor(const std::vector<long double>& values
     storage.address = storage.on_host.data();
     for (size_t at = 0; at < values.size(); ++at) {
         if (ascrig::project::store_number(values[at], type, &storage.on_host[at * width])) continue;
-        ascrig::not_modelled(fmt::format("numbers converted to {} on the host", ascrig::project::to_string(type)).c_str());
+        ascrig::not_modelled(
+            fmt::format("numbers converted to {} on the host", ascrig::project::to_string(type)).c_str());
     }
     return tensor;
 }

@@ -31,7 +31,8 @@ const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
 
 const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor) {
     return result_of("l0op::ViewCopy", x, executor, [&] {
-        require(x->type == non_null(y, "the destination").type, "{} cannot be copied to {}", x->ToString().GetString(), y->ToString().GetString());
+        require(x->type == non_null(y, "the destination").type, "{} cannot be copied to {}", x->ToString().GetString(),
+                y->ToString().GetString());
         const bool is_there = x->storage == y->storage && x->offset == y->offset && x->strides == y->strides;
         if (!is_there) add_copy(*x, *y, *executor->work);
         return y;
@@ -57,7 +58,8 @@ const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecut
             if (settled.GetShapeSize() > 0) *free = x->Size() / settled.GetShapeSize();
         }
         op::ToShape(extents, settled);
-        require(settled.GetShapeSize() == x->Size() && std::ranges::none_of(extents, [](int64_t extent) { return extent < 0; }),
+        require(settled.GetShapeSize() == x->Size() &&
+                    std::ranges::none_of(extents, [](int64_t extent) { return extent < 0; }),
                 "{} cannot become {}", x->ToString().GetString(), op::ToString(shape).GetString());
         const aclTensor& dense = made_contiguous(*x, *executor);
         return executor->CreateView(&dense, settled, dense.offset);
@@ -78,7 +80,8 @@ const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExe
         const auto rank = static_cast<int64_t>(x->strides.size());
         aclTensor* view = executor->make<aclTensor>(*x);
         std::set<int64_t> taken;
-        require(non_null(perm, "perm").Size() == x->strides.size(), "perm has {} axes, and the tensor {}", perm->Size(), rank);
+        require(non_null(perm, "perm").Size() == x->strides.size(), "perm has {} axes, and the tensor {}", perm->Size(),
+                rank);
         for (int64_t axis = 0; axis < rank; ++axis) {
             const int64_t from = (*perm)[axis] + ((*perm)[axis] < 0 ? rank : 0);
             require(from >= 0 && from < rank && taken.insert(from).second, "perm is no order of {} axes", rank);
@@ -89,14 +92,17 @@ const aclTensor* Transpose(const aclTensor* x, const aclIntArray* perm, aclOpExe
     });
 }
 
-const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const aclIntArray* size, aclOpExecutor* executor) {
+const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const aclIntArray* size,
+                       aclOpExecutor* executor) {
     return result_of("l0op::Slice", x, executor, [&] {
         const size_t rank = x->strides.size();
-        require(non_null(offsets, "offsets").Size() == rank && non_null(size, "size").Size() == rank, "offsets and size need {} items each", rank);
+        require(non_null(offsets, "offsets").Size() == rank && non_null(size, "size").Size() == rank,
+                "offsets and size need {} items each", rank);
         aclTensor* view = executor->make<aclTensor>(*x);
         for (size_t axis = 0; axis < rank; ++axis) {
             const int64_t first = (*offsets)[axis];
-            require(first >= 0 && first <= x->view_shape[axis] && (*size)[axis] >= -1 && (*size)[axis] <= x->view_shape[axis] - first,
+            require(first >= 0 && first <= x->view_shape[axis] && (*size)[axis] >= -1 &&
+                        (*size)[axis] <= x->view_shape[axis] - first,
                     "the slice leaves axis {} of {}", axis, x->ToString().GetString());
             view->view_shape[axis] = (*size)[axis] == -1 ? x->view_shape[axis] - first : (*size)[axis];
             view->offset += first * x->strides[axis];
@@ -113,12 +119,16 @@ const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExe
     return view;
 }
 
-const aclTensor* TransData(const aclTensor* x, op::Format dstPrimaryFormat, int64_t /*groups*/, aclOpExecutor* executor) {
+const aclTensor* TransData(const aclTensor* x, op::Format dstPrimaryFormat, int64_t /*groups*/,
+                           aclOpExecutor* executor) {
     return result_of("l0op::TransData", x, executor, [&] {
         if (op::GetPrimaryFormat(x->storage_format) == dstPrimaryFormat) return x;
         const bool renames = x->storage_format == ge::FORMAT_ND || dstPrimaryFormat == ge::FORMAT_ND;
-        if (renames && !op::IsPrivateFormat(x->storage_format) && !op::IsPrivateFormat(dstPrimaryFormat)) return ReFormat(x, dstPrimaryFormat, executor);
-        ascrig::not_modelled(fmt::format("l0op::TransData from {} to {}", ge::GetFormatName(x->storage_format), ge::GetFormatName(dstPrimaryFormat)).c_str());
+        if (renames && !op::IsPrivateFormat(x->storage_format) && !op::IsPrivateFormat(dstPrimaryFormat))
+            return ReFormat(x, dstPrimaryFormat, executor);
+        ascrig::not_modelled(fmt::format("l0op::TransData from {} to {}", ge::GetFormatName(x->storage_format),
+                                         ge::GetFormatName(dstPrimaryFormat))
+                                 .c_str());
     });
 }
 

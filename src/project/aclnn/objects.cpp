@@ -51,7 +51,9 @@ aclnnStatus destroy_list(const char* function, const List* list) {
 
 template <class Object, class Value, class Read>
 aclnnStatus get(const char* function, const Object* object, Value* place, Read read) {
-    return guarded(function, [&] { non_null(place, "the result's pointer") = std::invoke(read, non_null(object, "the first argument")); });
+    return guarded(function, [&] {
+        non_null(place, "the result's pointer") = std::invoke(read, non_null(object, "the first argument"));
+    });
 }
 
 template <class Read>
@@ -73,7 +75,9 @@ aclTensor describe(const int64_t* view_dims, uint64_t rank, aclDataType type, co
     if (strides != nullptr) tensor.strides.assign(strides, strides + rank);
     tensor.offset = offset;
     tensor.original_shape = tensor.view_shape;
-    tensor.storage_shape = storage_dims == nullptr || storage_rank == 0 ? tensor.view_shape : shape_from(storage_dims, storage_rank, "storageDims");
+    tensor.storage_shape = storage_dims == nullptr || storage_rank == 0
+                               ? tensor.view_shape
+                               : shape_from(storage_dims, storage_rank, "storageDims");
     tensor.view_format = tensor.storage_format = tensor.original_format = op::ToOpFormat(format);
     return tensor;
 }
@@ -82,17 +86,23 @@ aclTensor describe(const int64_t* view_dims, uint64_t rank, aclDataType type, co
 
 extern "C" {
 
-aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
+                           int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
+                           void* tensorData) {
     return create<aclTensor>(__func__, [&] {
-        aclTensor tensor = describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum);
+        aclTensor tensor =
+            describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum);
         tensor.SetStorageAddr(tensorData);
         return tensor;
     });
 }
 
-aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum, void* tensorDataAddr) {
+aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                          const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims,
+                          uint64_t storageDimsNum, void* tensorDataAddr) {
     return guarded(__func__, [&] {
-        non_null(tensor, "tensor") = describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum);
+        non_null(tensor, "tensor") =
+            describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum);
         tensor->SetStorageAddr(tensorDataAddr);
     });
 }
@@ -107,11 +117,21 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
     });
 }
 
-aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) { return create_array<aclIntArray>(__func__, value, size); }
-aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) { return create_array<aclFloatArray>(__func__, value, size); }
-aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) { return create_array<aclBoolArray>(__func__, value, size); }
-aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) { return create_array<aclTensorList>(__func__, value, size); }
-aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) { return create_array<aclScalarList>(__func__, value, size); }
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
+    return create_array<aclIntArray>(__func__, value, size);
+}
+aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) {
+    return create_array<aclFloatArray>(__func__, value, size);
+}
+aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) {
+    return create_array<aclBoolArray>(__func__, value, size);
+}
+aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
+    return create_array<aclTensorList>(__func__, value, size);
+}
+aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
+    return create_array<aclScalarList>(__func__, value, size);
+}
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return destroy(__func__, tensor); }
 aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return destroy(__func__, scalar); }
@@ -122,18 +142,22 @@ aclnnStatus aclDestroyTensorList(const aclTensorList* array) { return destroy_li
 aclnnStatus aclDestroyScalarList(const aclScalarList* array) { return destroy_list(__func__, array); }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum) {
-    return get_list(__func__, tensor, viewDims, viewDimsNum, [](const aclTensor& one) { return op::ToShapeVector(one.view_shape); });
+    return get_list(__func__, tensor, viewDims, viewDimsNum,
+                    [](const aclTensor& one) { return op::ToShapeVector(one.view_shape); });
 }
 
 aclnnStatus aclGetStorageShape(const aclTensor* tensor, int64_t** storageDims, uint64_t* storageDimsNum) {
-    return get_list(__func__, tensor, storageDims, storageDimsNum, [](const aclTensor& one) { return op::ToShapeVector(one.storage_shape); });
+    return get_list(__func__, tensor, storageDims, storageDimsNum,
+                    [](const aclTensor& one) { return op::ToShapeVector(one.storage_shape); });
 }
 
 aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** stridesValue, uint64_t* stridesNum) {
     return get_list(__func__, tensor, stridesValue, stridesNum, [](const aclTensor& one) { return one.strides; });
 }
 
-aclnnStatus aclGetViewOffset(const aclTensor* tensor, int64_t* offset) { return get(__func__, tensor, offset, &aclTensor::offset); }
+aclnnStatus aclGetViewOffset(const aclTensor* tensor, int64_t* offset) {
+    return get(__func__, tensor, offset, &aclTensor::offset);
+}
 
 aclnnStatus aclGetFormat(const aclTensor* tensor, aclFormat* format) {
     return get(__func__, tensor, format, [](const aclTensor& one) { return op::ToAclFormat(one.view_format); });
@@ -143,17 +167,29 @@ aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType) {
     return get(__func__, tensor, dataType, [](const aclTensor& one) { return op::ToAclDataType(one.type); });
 }
 
-aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) { return get(__func__, tensor, addr, &aclTensor::GetStorageAddr); }
+aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) {
+    return get(__func__, tensor, addr, &aclTensor::GetStorageAddr);
+}
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
     return guarded(__func__, [&] { non_null(tensor, "tensor").SetStorageAddr(addr); });
 }
 
-aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) { return get(__func__, array, size, &aclIntArray::Size); }
-aclnnStatus aclGetFloatArraySize(const aclFloatArray* array, uint64_t* size) { return get(__func__, array, size, &aclFloatArray::Size); }
-aclnnStatus aclGetBoolArraySize(const aclBoolArray* array, uint64_t* size) { return get(__func__, array, size, &aclBoolArray::Size); }
-aclnnStatus aclGetTensorListSize(const aclTensorList* tensorList, uint64_t* size) { return get(__func__, tensorList, size, &aclTensorList::Size); }
-aclnnStatus aclGetScalarListSize(const aclScalarList* scalarList, uint64_t* size) { return get(__func__, scalarList, size, &aclScalarList::Size); }
+aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
+    return get(__func__, array, size, &aclIntArray::Size);
+}
+aclnnStatus aclGetFloatArraySize(const aclFloatArray* array, uint64_t* size) {
+    return get(__func__, array, size, &aclFloatArray::Size);
+}
+aclnnStatus aclGetBoolArraySize(const aclBoolArray* array, uint64_t* size) {
+    return get(__func__, array, size, &aclBoolArray::Size);
+}
+aclnnStatus aclGetTensorListSize(const aclTensorList* tensorList, uint64_t* size) {
+    return get(__func__, tensorList, size, &aclTensorList::Size);
+}
+aclnnStatus aclGetScalarListSize(const aclScalarList* scalarList, uint64_t* size) {
+    return get(__func__, scalarList, size, &aclScalarList::Size);
+}
 
 // Packages are found, and kernels compiled, when they are first called. So there is nothing to set up or take down.
 aclnnStatus aclnnInit(const char* /*configPath*/) { return ACLNN_SUCCESS; }

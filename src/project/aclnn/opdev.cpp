@@ -22,11 +22,15 @@ Kind kind_of(DataType type) {
 }
 
 DataType part_of(DataType type) {
-    return type == ge::DT_COMPLEX32 ? ge::DT_FLOAT16 : type == ge::DT_COMPLEX64 ? ge::DT_FLOAT : type == ge::DT_COMPLEX128 ? ge::DT_DOUBLE : type;
+    return type == ge::DT_COMPLEX32    ? ge::DT_FLOAT16
+           : type == ge::DT_COMPLEX64  ? ge::DT_FLOAT
+           : type == ge::DT_COMPLEX128 ? ge::DT_DOUBLE
+                                       : type;
 }
 
 bool mixes(DataType type) {
-    return CheckType(part_of(type), {ge::DT_BOOL, ge::DT_UINT8, ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64, ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE});
+    return CheckType(part_of(type), {ge::DT_BOOL, ge::DT_UINT8, ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64,
+                                     ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE});
 }
 
 }  // namespace
@@ -70,6 +74,17 @@ bool IsContiguous(const aclTensor* tensor) {
     return true;
 }
 
+bool Validate(const aclTensor* tensor) {
+    if (tensor == nullptr || tensor->strides.size() != tensor->view_shape.GetDimNum()) return false;
+    if (tensor->IsEmpty()) return true;
+    __int128_t last = tensor->offset;
+    for (size_t axis = 0; axis < tensor->strides.size(); ++axis) {
+        if (tensor->strides[axis] < 0) return false;
+        last += __int128_t{tensor->strides[axis]} * (tensor->view_shape[axis] - 1);
+    }
+    return tensor->offset >= 0 && last < tensor->storage_shape.GetShapeSize();
+}
+
 bool IsPrivateFormat(Format format) { return !ascrig::project::is_plain(GetPrimaryFormat(format)); }
 
 bool CanCast(DataType from, DataType to) { return kind_of(from) <= kind_of(to); }
@@ -89,7 +104,9 @@ DataType PromoteType(DataType first, DataType second) {
 
 SocVersion PlatformInfo::GetSocVersion() const {
     const std::string unit = ascrig::project::compute_unit_of(session_chip());
-    return unit == "ascend950" ? SocVersion::ASCEND950 : unit == "ascend910_93" ? SocVersion::ASCEND910_93 : SocVersion::ASCEND910B;
+    return unit == "ascend950"      ? SocVersion::ASCEND950
+           : unit == "ascend910_93" ? SocVersion::ASCEND910_93
+                                    : SocVersion::ASCEND910B;
 }
 
 const std::string& PlatformInfo::GetSocLongVersion() const {
@@ -112,7 +129,9 @@ const PlatformInfo& GetCurrentPlatformInfo() {
 }
 
 ge::AscendString ToString(SocVersion version) {
-    constexpr const char* kNames[] = {"Ascend910", "Ascend910B", "Ascend910_93", "Ascend950", "Ascend910E", "Ascend310", "Ascend310P", "Ascend310B", "Ascend310C", "Ascend610Lite", "KirinX90", "Kirin9030"};
+    constexpr const char* kNames[] = {"Ascend910",  "Ascend910B",    "Ascend910_93", "Ascend950",
+                                      "Ascend910E", "Ascend310",     "Ascend310P",   "Ascend310B",
+                                      "Ascend310C", "Ascend610Lite", "KirinX90",     "Kirin9030"};
     const auto index = static_cast<size_t>(version);
     return index < std::size(kNames) ? kNames[index] : "unknown";
 }

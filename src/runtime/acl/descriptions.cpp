@@ -26,7 +26,9 @@ aclError aclUpdateDataBuffer(aclDataBuffer* dataBuffer, void* data, size_t size)
     return call(__func__, [&] { *non_null(dataBuffer, "dataBuffer") = {data, size}; });
 }
 
-void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) { return dataBuffer == nullptr ? nullptr : dataBuffer->data; }
+void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) {
+    return dataBuffer == nullptr ? nullptr : dataBuffer->data;
+}
 size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer) { return dataBuffer == nullptr ? 0 : dataBuffer->size; }
 
 aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int64_t* dims, aclFormat format) {
@@ -36,12 +38,15 @@ aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int6
 
 void aclDestroyTensorDesc(const aclTensorDesc* desc) { delete desc; }
 aclDataType aclGetTensorDescType(const aclTensorDesc* desc) { return desc == nullptr ? ACL_DT_UNDEFINED : desc->type; }
-aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) { return desc == nullptr ? ACL_FORMAT_UNDEFINED : desc->format; }
+aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) {
+    return desc == nullptr ? ACL_FORMAT_UNDEFINED : desc->format;
+}
 size_t aclGetTensorDescNumDims(const aclTensorDesc* desc) { return desc == nullptr ? 0 : desc->extents.size(); }
 
 aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize) {
     return call(__func__, [&] {
-        require(index < non_null(desc, "desc")->extents.size(), ACL_ERROR_INVALID_PARAM, "the tensor has no axis {}", index);
+        require(index < non_null(desc, "desc")->extents.size(), ACL_ERROR_INVALID_PARAM, "the tensor has no axis {}",
+                index);
         *non_null(dimSize, "dimSize") = desc->extents[index];
     });
 }

@@ -74,11 +74,13 @@ public:
 };
 
 // The four ways to ask for an input's `Part`. `get` takes it from a tensor, which may be null.
-#define ASCRIG_INPUT_GETTERS(Result, Part, get)                                                    \
-    Result GetInput##Part(size_t index) const { return get(node_.inputs.at(index)); }              \
+#define ASCRIG_INPUT_GETTERS(Result, Part, get)                                                        \
+    Result GetInput##Part(size_t index) const { return get(node_.inputs.at(index)); }                  \
     Result GetRequiredInput##Part(size_t ir_index) const { return get(node_.inputs.at(ir_index, 0)); } \
     Result GetOptionalInput##Part(size_t ir_index) const { return get(node_.inputs.at(ir_index, 0)); } \
-    Result GetDynamicInput##Part(size_t ir_index, size_t member) const { return get(node_.inputs.at(ir_index, member)); }
+    Result GetDynamicInput##Part(size_t ir_index, size_t member) const {                               \
+        return get(node_.inputs.at(ir_index, member));                                                 \
+    }
 
 class ExtendedKernelContext {
 public:

@@ -1,0 +1,2 @@
+ascrig_test(projects ascrig_jobs)
+ascrig_pytest(projects)
