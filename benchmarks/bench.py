@@ -177,7 +177,9 @@ class Bench:
         print_heading(f"Registers, [{rows},4096] float32", "ascrig", "PyTorch", "over PyTorch", "goal")
         for name in ("gelu", "softmax"):
             ours = partial(self.program, "registers", RUNS, name, rows, CORES["950"], chip="950")
-            torch, *samples = self.interleaved(partial(peers.by_rows, name, rows, 4096), ours, partial(ours, check=True))
+            torch, *samples = self.interleaved(
+                partial(peers.by_rows, name, rows, 4096), ours, partial(ours, check=True)
+            )
             for label, sample, goal in zip((name, f"{name}, checked"), samples, (1.5, 3), strict=True):
                 times = map(milliseconds, (sample.seconds, torch.seconds))
                 print_row(label, *times, *against(sample.seconds / torch.seconds, goal, "x"))

@@ -66,6 +66,7 @@ void RegisterAccesses::end_function() {
 }
 
 void RegisterAccesses::fenced(reg::Fence orders) {
+    before_any_fence_ = now_;
     if (orders.store_to_load) {
         stores_before_loads_ = now_;
         unfenced_stores_ = {};
@@ -202,8 +203,18 @@ void RegisterAccesses::loaded(const RegisterAccess& access, Trace& trace) {
     }
     if (!any(bytes)) return;
     const Address first = begin + next_in(bytes, 0);
-    const auto make = [&] { return explain(calls_[stores_[block_of(first)].call], load, first); };
-    add_doubt(trace, bytes, rules_.unwritten.origin_of_fault(load.site, "early", make));
+    const Use& store = stores_[block_of(first)];
+    // The vendor's examples get by with a barrier whose two pipes are the wrong way round.
+    const bool has_other_fence = store.time <= before_any_fence_;
+    const auto make = [&] {
+        Draft draft = explain(calls_[store.call], load, first);
+        if (has_other_fence) {
+            draft.severity = Severity::warning;
+            draft.hint += "; the one that is there names other pipes";
+        }
+        return draft;
+    };
+    add_doubt(trace, bytes, rules_.unwritten.origin_of_fault(load.site, has_other_fence ? "misfenced" : "early", make));
 }
 
 [[gnu::noinline]] void RegisterAccesses::find_bytes_beyond(const RegisterAccess& access, const Call& load,

@@ -86,6 +86,7 @@ private:
     uint32_t stores_before_loads_ = 0;
     uint32_t loads_before_stores_ = 0;
     uint32_t stores_before_stores_ = 0;
+    uint32_t before_any_fence_ = 0;
     Range unfenced_stores_;  // holds all that came after `stores_before_loads_`
     std::vector<Use> loads_;
     std::vector<Use> stores_;

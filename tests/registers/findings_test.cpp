@@ -53,12 +53,25 @@ TEST(RegisterFindings, ALoadAfterAStoreNeedsABarrier) {
             LoadAlign(value, ub.x);
             StoreAlign(ub.spare, value, first(64));  // @store
             if (ub.mended) Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
-            Reg::LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();
             LoadAlign(again, ub.spare);  // @load
             Muls(again, again, 2, first(64));
             StoreAlign(ub.z, again, first(64));
         },
         {{Rule::pipe_race, {"store", "load", "result"}, {"LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>"}}});
+}
+
+TEST(RegisterFindings, ABarrierTheWrongWayRoundIsAWarning) {
+    expect_function(
+        [](Buffers ub) {
+            Floats value, again;
+            LoadAlign(value, ub.x);
+            StoreAlign(ub.spare, value, first(64));  // @store
+            if (ub.mended) Reg::LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
+            Reg::LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();
+            LoadAlign(again, ub.spare);  // @load
+            StoreAlign(ub.z, again, first(64));
+        },
+        {{Rule::pipe_race, {"store", "load", "result"}, {"names other pipes"}, Severity::warning}});
 }
 
 TEST(RegisterFindings, OneRegisterOrdersItsOwnAccessesAndUnusedElementsDoNotRace) {

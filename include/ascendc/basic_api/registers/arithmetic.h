@@ -273,9 +273,11 @@ ASCRIG_REG_INLINE void Histograms(V& dstReg, const S& srcReg, const MaskReg& mas
 
 }  // namespace Reg
 
-// Traits that the documents use without defining them; their names spell their values.
+// Traits that the documents and examples use without defining them; their names spell their values.
 inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING};
 inline constexpr Reg::CastTrait layoutZMrgZRandF{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,
                                                  Reg::MaskMergeMode::ZEROING, RoundMode::CAST_FLOOR};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
+                                                     Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
 
 }  // namespace AscendC
