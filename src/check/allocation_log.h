@@ -74,6 +74,7 @@ public:
     bool is_accumulated(Address address);
 
     FlagWords flags;
+    std::atomic<bool> stands_in{false};  // its start, the system workspace, has served for a direct path
 
 private:
     struct Record {

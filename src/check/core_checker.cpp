@@ -14,6 +14,7 @@
 #include "check/unit_order.h"
 #include "check/unwritten.h"
 #include "isa/matrix.h"
+#include "machine/stand_in.h"
 
 namespace ascrig::check {
 namespace {
@@ -255,6 +256,7 @@ private:
         } else {
             scalar_cache_.bypass(instruction, access);
         }
+        if (access.operand->tensor.position == machine::kStandInPosition) access.allocation->stands_in = true;
         const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
         const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
         gm_trails_.record(

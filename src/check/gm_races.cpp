@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "ascrig/api/workspace.h"
 #include "machine/sites.h"
 
 namespace ascrig::check {
@@ -148,6 +149,12 @@ Draft explain(Rule rule, const Conflict& conflict, const AllocationLog& allocati
             draft.hint = rule == Rule::stream_race
                              ? "record an event on the first stream, and give it to aclrtStreamWaitEvent on the second"
                              : "call aclrtSynchronizeStream first: aclrtMemcpy and aclrtFree wait for no stream";
+            if (rule == Rule::use_after_free && allocation.stands_in &&
+                address - allocation.range().begin < static_cast<int64_t>(api::kReservedWorkspaceBytes)) {
+                draft.severity = report::Severity::warning;
+                draft.hint +=
+                    ". This chip has direct paths for a Matmul's tensors in UB, so it may not touch these bytes";
+            }
     }
     return draft;
 }

@@ -26,7 +26,8 @@ What ascrig has of the APIs in the vendor's reference. `ascrig coverage` prints 
 this page.
 
 A modelled API is declared, and runs on the chips that the reference gives it. One that is partly modelled stops with
-exit 4 in the cases named, and an absent one always does. APIs of older chips alone are not listed.
+exit 4 in the cases named, and an absent one always does. APIs of older chips alone are not listed. The
+reference does not cover the intrinsics, ACL, aclnn or HCCL on the host, so more of those are absent than is listed.
 )";
 
 std::string_view name_of(Coverage coverage) { return kCoverageNames[static_cast<unsigned>(coverage)]; }

@@ -1,5 +1,6 @@
 // The library's maths against loops in double precision, at edge values and odd lengths.
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -200,7 +201,15 @@ void check_all() {
     check(ascend_950(), cases_of_the_950<T>());
 }
 
-TEST(Values, OfFloats) { check_all<float>(); }
+TEST(Values, OfFloatsOnEverySimdTarget) {
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        SCOPED_TRACE(hwy::TargetName(target));
+        hwy::SetSupportedTargetsForTest(target);
+        check_all<float>();
+    }
+    hwy::SetSupportedTargetsForTest(0);
+}
+
 TEST(Values, OfHalves) { check_all<half>(); }
 TEST(Values, OfBfloat16) { check(ascend_950(), cases_with_bfloat16<bfloat16_t>()); }
 

@@ -68,6 +68,29 @@ protected:
     GlobalTensor<float> out;
 };
 
+TEST_F(MatmulObjects, OnlyThe910bNeedsTheWorkspaceForAResultInUb) {
+    for (const chip::Chip* chip : {&ascend_910b(), &ascend_950()}) {
+        Rig own(*chip, {.observe = true});
+        uint8_t* const system = own.allocate<uint8_t>(RESERVED_WORKSPACE);
+        in.SetGlobalBuffer(own.upload(std::vector<float>(kSize, 1)));
+        const std::function<void()> kernel = [&] {
+            TPipe pipe;
+            Matmul<InGm, InGm, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> mm;
+            REGIST_MATMUL_OBJ(&pipe, system, mm, &tiling);
+            mm.SetTensorA(in);
+            mm.SetTensorB(in);
+            mm.IterateAll(LocalTensor<float>(TPosition::VECIN, 0, kSize));
+        };
+        own.launch(own.stream(), 1, kernel, KernelKind::mix_1_2);
+        own.machine().release(system);
+        const Outcome outcome = own.run([] {});
+        ASSERT_THAT(outcome.rules(), testing::StartsWith("use-after-free"));
+        for (const report::Finding& finding : outcome.findings) {
+            EXPECT_EQ(finding.severity, chip == &ascend_950() ? report::Severity::warning : report::Severity::error);
+        }
+    }
+}
+
 TEST_F(MatmulObjects, ClientsMaySyncBetweenTheirRequests) {
     const Outcome outcome = on_clients([&](Client& mm, int self) {
         if (self == 0) SyncAll();

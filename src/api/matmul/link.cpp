@@ -10,6 +10,7 @@
 #include "api/contracts.h"
 #include "api/core_state.h"
 #include "api/matmul/tscm.h"
+#include "machine/stand_in.h"
 
 namespace ascrig::api::matmul {
 namespace {
@@ -266,7 +267,9 @@ TensorRef Link::mirror_of(const TensorRef& ub, unsigned sub_block) const {
     const int64_t bytes = std::min<int64_t>(share, core_.architecture().bytes_of(Memory::ub));
     const int64_t offset = ub.address - core_.memory(Memory::ub).address;
     auto* const base = static_cast<std::byte*>(const_cast<void*>(workspace_));
-    const TensorRef workspace{base, base, TensorRef::kUnsized, 0, 0, Memory::gm, 0};
+    // A chip whose fixpipe reaches UB also has a path from UB to L1.
+    const uint8_t position = core_.architecture().cube.has_extended_fixpipe ? machine::kStandInPosition : 0;
+    const TensorRef workspace{base, base, TensorRef::kUnsized, 0, 0, Memory::gm, position};
     const int64_t begin = (int64_t{self.block} * clients() + sub_block) * bytes;
     if (offset + ub.bytes > bytes && bytes == share) {
         not_modelled("a Matmul tensor this high in UB, in a launch with so many blocks");
