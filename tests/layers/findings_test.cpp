@@ -278,6 +278,21 @@ TEST(SoftMaxTiling, CutsRowsIntoRoundsThatFit) {
     EXPECT_TRUE(IsBasicBlockInSoftMax(kernel));
 }
 
+BEGIN_TILING_DATA_DEF(Nest)
+TILING_DATA_FIELD_DEF(uint32_t, rows);
+TILING_DATA_FIELD_DEF_STRUCT(optiling::SoftMaxTiling, softmax);
+END_TILING_DATA_DEF
+
+TEST(SoftMaxTiling, NestsWithNoHeaderButTheTilingApi) {
+    Nest host;
+    SoftMaxTilingFunc(kHostShape, 2, 4096, host.softmax);
+    std::vector<uint8_t> saved(host.GetDataSize());
+    host.SaveToBuffer(saved.data(), saved.size());
+    SoftMaxTiling kernel;
+    ASSERT_EQ(memcpy_s(&kernel, sizeof kernel, saved.data() + 8, sizeof kernel), EOK);
+    EXPECT_EQ(kernel.srcK, 128);
+}
+
 TEST(HostFunctions, DeclineWhatTheKernelCannotDo) {
     RmsNormTiling norm;
     TopkTiling top;

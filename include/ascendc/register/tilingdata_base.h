@@ -11,7 +11,7 @@
 #include "ascrig/element_type.h"
 #include "graph/tensor.h"
 // Hosts also include this header for the tiling classes of the high-level APIs.
-#include "tiling/tiling_api.h"
+#include "tiling/library/all.h"
 
 namespace optiling {
 
