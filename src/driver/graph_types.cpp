@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace ascrig::driver {
 namespace {
 
 struct GraphType {
-    ElementType element;
+    std::optional<ElementType> element;
     std::string_view name;
     int number;
 };
@@ -32,6 +33,7 @@ constexpr GraphType kGraphTypes[] = {
     {ElementType::complex64, "DT_COMPLEX64", 16},
     {ElementType::bfloat16, "DT_BF16", 27},
     {ElementType::int4, "DT_INT4", 29},
+    {std::nullopt, "DT_UINT1", 30},
     {ElementType::complex32, "DT_COMPLEX32", 33},
     {ElementType::hifloat8, "DT_HIFLOAT8", 34},
     {ElementType::float8_e5m2, "DT_FLOAT8_E5M2", 35},
@@ -62,7 +64,7 @@ Enumeration enumeration_at(const Tokens& tokens, size_t keyword) {
 }  // namespace
 
 std::string_view graph_type_name(ElementType element) {
-    const auto* type = std::ranges::find(kGraphTypes, element, &GraphType::element);
+    const auto* type = std::ranges::find(kGraphTypes, std::optional(element), &GraphType::element);
     return type == std::end(kGraphTypes) ? "" : type->name;
 }
 

@@ -11,6 +11,14 @@
 #define DLOG_EVENT 0x10
 #define MSG_LENGTH 1024
 
+// Labels that the log macros of the operator trees expect from the tree's CMake.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#endif
+#ifndef OPS_UTILS_LOG_PACKAGE_TYPE
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif
+
 enum { DLOG_TYPE_DEBUG = 0, DLOG_TYPE_RUN = 1 };
 
 // The modules that operators log as. All share one level.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
+#include "exe_graph/runtime/stride.h"
 #include "platform/platform_infos_def.h"
 
 namespace gert {
@@ -85,6 +86,10 @@ public:
     ASCRIG_INPUT_GETTERS(const StorageShape*, Shape, shape_of)
     ASCRIG_INPUT_GETTERS(const Tensor*, Tensor, itself)
     const StorageShape* GetOutputShape(size_t index) const { return shape_of(output(index)); }
+
+    // Every input is contiguous.
+    static bool InputIsView(size_t /*index*/) { return false; }
+    static const Stride* GetInputStride(size_t /*index*/) { return nullptr; }
 
     fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
     int32_t GetDeterministic() const { return deterministic_; }

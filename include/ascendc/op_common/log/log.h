@@ -17,6 +17,7 @@
 #include "graph/utils/type_utils.h"
 #include "op_common/log/invalid_arguments.h"
 #include "op_common/op_host/util/opbase_export.h"
+#include "securec.h"
 
 constexpr int32_t OP_MODULE_ID = OP;
 
