@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "isa/footprints.h"
 #include "isa/register_bits.h"
 
@@ -50,7 +52,7 @@ RegisterAccesses::RegisterAccesses(machine::ObservedCore& core, const Placements
 void RegisterAccesses::begin_function(SiteId site) {
     function_ = site;
     if (now_ > Trace::kDoubtful / 2) {
-        now_ = 0;
+        now_ = last_load_ = 0;
         std::ranges::fill(loads_, Use{});
         std::ranges::fill(stores_, Use{});
     }
@@ -61,6 +63,7 @@ void RegisterAccesses::end_function() {
     for (Call* call : open_calls_) {
         report(*call);
         call->strip.run = 0;
+        call->plain_end = 0;
     }
     open_calls_.clear();
 }
@@ -75,8 +78,12 @@ void RegisterAccesses::fenced(reg::Fence orders) {
     if (orders.store_to_store || orders.store_to_load) stores_before_stores_ = now_;
 }
 
+inline RegisterAccesses::Call*& RegisterAccesses::recent_call(const RegisterAccess& access) {
+    return recent_calls_[reinterpret_cast<uintptr_t>(access.caller) / 4 % recent_calls_.size()];
+}
+
 inline RegisterAccesses::Call& RegisterAccesses::call_of(const RegisterAccess& access) {
-    Call*& recent = recent_calls_[reinterpret_cast<uintptr_t>(access.caller) / 4 % recent_calls_.size()];
+    Call*& recent = recent_call(access);
     if (recent == nullptr || recent->caller != access.caller || recent->function != function_)
         recent = &find_call(access);
     return *recent;
@@ -157,7 +164,36 @@ Draft RegisterAccesses::explain(const Call& earlier, const Call& later, Address 
     return draft;
 }
 
+// The call, if this is a whole register straight after its last one, in bytes that are known to be written.
+inline RegisterAccesses::Call* RegisterAccesses::plain_sequel(const RegisterAccess& access) {
+    Call* const call = recent_call(access);
+    const Address begin = address_of(access.address);
+    const bool is_sequel = call != nullptr && call->caller == access.caller && call->reach == begin &&
+                           access.bytes == reg::kBytes && begin + reg::kBytes <= call->plain_end;
+    return is_sequel ? call : nullptr;
+}
+
+void RegisterAccesses::look_ahead(Call& call, Range range) {
+    constexpr int64_t kDistance = 16 * reg::kBytes;
+    const bool goes_on = std::exchange(call.reach, range.end) == range.begin;
+    const Range ahead{range.end, std::min(range.end + kDistance, call.buffer.end)};
+    const bool is_plain = goes_on && call.strip.count == 1 && range.end % kBlockBytes == 0 &&
+                          call.strip.hull().end == (is_store(call.operation) ? range.end : range.begin + 1) &&
+                          ahead.begin < ahead.end && !rules_.unwritten.may_be_unwritten_in_ub(ahead);
+    call.plain_end = is_plain ? ahead.end : 0;
+}
+
 void RegisterAccesses::loaded(const RegisterAccess& access, Trace& trace) {
+    Call* const call = plain_sequel(access);
+    const Address begin = address_of(access.address);
+    if (call == nullptr || unfenced_stores_.overlaps({begin, begin + reg::kBytes})) return note_load(access, trace);
+    call->strip.run = begin + 1 - call->strip.begin;
+    call->reach += reg::kBytes;
+    trace.stamp = last_load_ = tick();
+    loads_[block_of(begin)] = {now_, UINT32_MAX, call->number, number_of(access.variable)};
+}
+
+[[gnu::noinline]] void RegisterAccesses::note_load(const RegisterAccess& access, Trace& trace) {
     Call& call = call_of(access);
     const Address begin = address_of(access.address);
     const Range range{begin, begin + access.bytes};
@@ -168,9 +204,9 @@ void RegisterAccesses::loaded(const RegisterAccess& access, Trace& trace) {
     } else if (is_gather ? strip.run == 0 : !extend(strip, {begin, begin + 1})) {
         restart(call, {begin, begin + 1});
     }
-    call.reach = range.end;
+    look_ahead(call, range);
 
-    trace.stamp = tick();
+    trace.stamp = last_load_ = tick();
     loads_[block_of(begin)] = {now_, bytes_in(range, block_start(begin)), call.number, number_of(access.variable)};
     if (range.overlaps(unfenced_stores_)) {
         uint32_t latest = 0;
@@ -258,41 +294,30 @@ inline void RegisterAccesses::note_store(Range range, const Call& store, uint16_
     }
 }
 
-// The same for whole blocks, unless there is something to look into.
-inline bool RegisterAccesses::note_plain_store(Address base, const Call& store, uint16_t variable,
-                                               uint32_t depends_on) {
-    const Use* const loads = &loads_[block_of(base)];
-    Use* const stores = &stores_[block_of(base)];
-    const uint32_t ordered_loads = std::max(loads_before_stores_, depends_on);
-    const uint32_t ordered_stores = std::max(stores_before_stores_, depends_on);
-#pragma GCC unroll 8
-    for (unsigned block = 0; block < kBlocksPerRepeat; ++block) {
-        if (loads[block].time > ordered_loads || stores[block].time > ordered_stores) return false;
+void RegisterAccesses::stored(const RegisterAccess& access, const reg::Bits* written, const Trace& trace) {
+    Call* const call = plain_sequel(access);
+    if (call == nullptr || written != nullptr || trace.stamp >= Trace::kDoubtful ||
+        last_load_ > std::max(loads_before_stores_, trace.stamp) ||
+        unfenced_stores_.overlaps({call->reach, call->reach + reg::kBytes})) {
+        return note_stretches(access, written, trace);
     }
-    const Use use{now_, UINT32_MAX, store.number, variable};
+    const Address begin = call->reach;
+    call->strip.run += reg::kBytes;
+    call->reach += reg::kBytes;
+    unfenced_stores_.include({begin, call->reach});
+    tick();
+    const Use use{now_, UINT32_MAX, call->number, number_of(access.variable)};
+    Use* const stores = &stores_[block_of(begin)];
 #pragma GCC unroll 8
     for (unsigned block = 0; block < kBlocksPerRepeat; ++block) stores[block] = use;
-    return true;
 }
 
-void RegisterAccesses::stored(const RegisterAccess& access, const reg::Bits* written, const Trace& trace) {
+[[gnu::noinline]] void RegisterAccesses::note_stretches(const RegisterAccess& access, const reg::Bits* written,
+                                                        const Trace& trace) {
     Call& call = call_of(access);
     const Address base = address_of(access.address);
     tick();
     unfenced_stores_.include({base, base + access.bytes});
-    const uint32_t depends_on = trace.stamp & (Trace::kDoubtful - 1);
-    const Range whole{base, base + reg::kBytes};
-    if (written == nullptr && access.bytes == reg::kBytes && trace.stamp < Trace::kDoubtful &&
-        base % kBlockBytes == 0 && note_plain_store(base, call, number_of(access.variable), depends_on)) {
-        if (!extend(call.strip, whole)) restart(call, whole);
-        return rules_.unwritten.set_written_in_ub(whole);
-    }
-    note_stretches(access, call, written, trace);
-}
-
-[[gnu::noinline]] void RegisterAccesses::note_stretches(const RegisterAccess& access, Call& call,
-                                                        const reg::Bits* written, const Trace& trace) {
-    const Address base = address_of(access.address);
     const auto note = [&](unsigned begin, unsigned end) {
         const Range range{base + begin, base + end};
         if (!extend(call.strip, range)) restart(call, range);
@@ -304,7 +329,10 @@ void RegisterAccesses::stored(const RegisterAccess& access, const reg::Bits* wri
     } else {
         for_each_stretch(*written, note);
     }
-    if (trace.stamp >= Trace::kDoubtful) rules_.unwritten.set_unwritten_in_ub(base, trace.unwritten, trace.origin);
+    look_ahead(call, {base, base + access.bytes});
+    if (trace.stamp < Trace::kDoubtful) return;
+    rules_.unwritten.set_unwritten_in_ub(base, trace.unwritten, trace.origin);
+    for (Call* open : open_calls_) open->plain_end = 0;
 }
 
 void RegisterAccesses::steered_by_unwritten(const RegisterAccess& access, uint16_t origin) {

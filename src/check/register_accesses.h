@@ -42,9 +42,10 @@ private:
         SiteId site;
         reg::Operation operation;
         uint16_t number;
-        Strip strip{0, 0};  // what it has touched since the other rules were last told; nothing if the run is 0
-        Address reach = 0;  // where its last load ended
-        Range buffer{};     // in which the strip starts
+        Strip strip{0, 0};      // what it has touched since the other rules were last told; nothing if the run is 0
+        Address reach = 0;      // where its last access ended
+        Address plain_end = 0;  // from there to here, all is written and in the buffer; 0 outside its function
+        Range buffer{};         // in which the strip starts
     };
     // The last load that started in a block, or the stores to it.
     struct Use {
@@ -54,6 +55,9 @@ private:
         uint16_t variable = 0;
     };
 
+    Call*& recent_call(const machine::RegisterAccess& access);
+    Call* plain_sequel(const machine::RegisterAccess& access);
+    void look_ahead(Call& call, Range range);
     Call& call_of(const machine::RegisterAccess& access);
     Call& find_call(const machine::RegisterAccess& access);
     static bool extend(Strip& strip, Range range);
@@ -64,9 +68,8 @@ private:
     void find_early_bytes(const machine::RegisterAccess& access, const Call& load, reg::Trace& trace);
     void find_bytes_beyond(const machine::RegisterAccess& access, const Call& load, reg::Trace& trace);
     void note_store(Range range, const Call& store, uint16_t variable, uint32_t depends_on);
-    bool note_plain_store(Address base, const Call& store, uint16_t variable, uint32_t depends_on);
-    void note_stretches(const machine::RegisterAccess& access, Call& call, const reg::Bits* written,
-                        const reg::Trace& trace);
+    void note_load(const machine::RegisterAccess& access, reg::Trace& trace);
+    void note_stretches(const machine::RegisterAccess& access, const reg::Bits* written, const reg::Trace& trace);
     machine::Draft explain(const Call& earlier, const Call& later, Address address) const;
     uint32_t tick() { return now_ += now_ + 1 < reg::Trace::kDoubtful ? 1 : 0; }
 
@@ -87,6 +90,7 @@ private:
     uint32_t loads_before_stores_ = 0;
     uint32_t stores_before_stores_ = 0;
     uint32_t before_any_fence_ = 0;
+    uint32_t last_load_ = 0;
     Range unfenced_stores_;  // holds all that came after `stores_before_loads_`
     std::vector<Use> loads_;
     std::vector<Use> stores_;

@@ -264,6 +264,43 @@ TEST(RegisterFindings, AFunctionRacesOtherPipesLikeAnyVectorInstruction) {
                   {Rule::pipe_race, {"function's store", "copy out", "z"}, {"V_MTE3"}}});
 }
 
+// Runs of whole registers take a shorter way through the checker, which must miss nothing in their middle.
+TEST(RegisterFindings, AFaultIsFoundInTheMiddleOfALongRun) {
+    constexpr uint32_t kLong = 40 * 64;
+    enum Fault : uint8_t { none, unset_value, early_load, early_store, second_store, overrun };
+    const auto rules_of = [](Fault fault) {
+        Rig rig(ascend_950(), {.observe = true});
+        float* out = rig.allocate<float>(kLong);
+        const Outcome outcome = rig.run([=] {
+            const auto x = local<float>(0, kLong), z = local<float>(kLong * sizeof(float), kLong);
+            Duplicate(x, 1.0F, kLong);
+            Duplicate(z, 1.0F, kLong);
+            auto *from = reinterpret_cast<float*>(x.GetPhyAddr()), *to = reinterpret_cast<float*>(z.GetPhyAddr());
+            __VEC_SCOPE__ {
+                Floats value, other;
+                for (uint32_t at = 0; at < kLong; at += 64) {
+                    if (at == 10 * 64 && fault != none && fault != overrun) {
+                        if (fault != unset_value) Duplicate(other, 2);
+                        if (fault != early_store)
+                            StoreAlign((fault == second_store ? to : from) + 12 * 64, other, first(64));
+                        if (fault == unset_value) Reg::LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
+                    }
+                    if (at == 0 || fault != second_store) LoadAlign(value, from + at + (fault == overrun ? 64 : 0));
+                    if (at == 10 * 64 && fault == early_store) LoadAlign(other, to + at);
+                    StoreAlign(to + at, value, first(64));
+                }
+            }
+            sync<HardEvent::V_MTE3>();
+            DataCopy(global(out), z, kLong);
+        });
+        return outcome.rules();
+    };
+    EXPECT_EQ(rules_of(none), "");
+    EXPECT_EQ(rules_of(unset_value), "unwritten");
+    for (const Fault fault : {early_load, early_store, second_store}) EXPECT_EQ(rules_of(fault), "pipe-race") << +fault;
+    EXPECT_EQ(rules_of(overrun), "tensor-overrun");
+}
+
 // The wait comes before its signal, so the function has to queue while the scalar program goes on.
 Outcome run_behind_wait(bool is_scope, bool signals, std::vector<float>& result) {
     Rig rig(ascend_950(), {.observe = true});
