@@ -72,8 +72,7 @@ size_t Link::read(uint32_t from, std::span<std::byte> room) {
 void Link::announce(const comm::RankStatus& status) {
     peers_[rank_].status = status;
     for (uint32_t peer = 0; peer < peers_.size(); ++peer) {
-        const State state = peers_[peer].status.state;
-        if (peer != rank_ && state != State::left && state != State::dead)
+        if (peer != rank_ && peers_[peer].status.state != State::left)
             send(peer, kStatusTag, std::as_bytes(std::span(&status, 1)));
     }
     next_sign_of_life_ = Clock::now() + kSignOfLifeInterval;
@@ -117,22 +116,17 @@ bool Link::progress() {
 }
 
 std::function<void()> Link::watch(std::chrono::milliseconds longest_silence) {
-    comm::RankStatus own = peers_[rank_].status;
+    const comm::RankStatus own = peers_[rank_].status;
     const Clock::time_point now = Clock::now();
     if (own.state != State::present || now < next_watch_) return nullptr;
     next_watch_ = now + kWatchInterval;
     if (now >= next_sign_of_life_) announce(own);
     for (uint32_t rank = 0; rank < peers_.size(); ++rank) {
-        Peer& peer = peers_[rank];
+        const Peer& peer = peers_[rank];
         if (rank == rank_ || (peer.process != 0 ? is_running(peer.process) : now - peer.heard_at < longest_silence))
             continue;
         progress();
         if (peer.status.state != State::present) continue;
-        peer.status.state = State::dead;
-        // So that no other rank takes this one's end for the cause.
-        own.state = State::bereft;
-        own.text[("rank " + std::to_string(rank) + " has died").copy(own.text, sizeof own.text - 1)] = '\0';
-        announce(own);
         return [rank, on_death = on_death_] { on_death(rank); };
     }
     return nullptr;

@@ -71,7 +71,7 @@ def test_ranks_of_one_host_see_one_anothers_windows(tmp_path, way):
 @pytest.mark.parametrize("way", IN_PROCESSES)
 def test_a_killed_rank_is_named_by_all_the_others(tmp_path, way, ranks):
     _, reports = run(tmp_path, way, ranks, "dies", odd=1)
-    told = messages(reports, "rank-lost")
+    told = [report["message"] for report in reports] if way == "mpi" else messages(reports, "rank-lost")
     assert len(told) == ranks - 1
     assert all("rank 1 has died" in message for message in told)
     assert not list(tmp_path.glob("output*"))

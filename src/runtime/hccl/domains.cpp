@@ -107,9 +107,9 @@ Member join_over_mpi(const RootInfo& root, uint32_t ranks, uint32_t rank, unsign
     const comm::Terms terms = terms_for(ranks);
     std::shared_ptr<Segment> segment = Segment::open(root);
     const auto on_death = [rank](uint32_t peer) {
-        session_machine().flag(Rule::rank_lost, fmt::format("rank {} has died, and the job cannot go on", peer));
-        // mpirun kills the others as soon as one process ends, and they too have a verdict to write.
-        end_session(Error(fmt::format("rank {} stops", rank), Verdict::failed), std::chrono::seconds(3));
+        // No finding, as mpirun leaves no time to look up source lines. It kills the others as soon as one process
+        // ends, and they too have a verdict to write.
+        end_session(Error(fmt::format("rank {} has died, so rank {} stops", peer, rank), Verdict::failed), std::chrono::seconds(3));
     };
     comm::MpiJoined joined = mpi_module().join({root, rank, terms, segment != nullptr, connect_limit(), on_death});
     if (!joined.is_on_one_host) segment = Segment::open(Segment::create());
