@@ -122,6 +122,16 @@ def test_a_rank_that_never_joins_is_named(tmp_path):
     assert ["rank 2 did not join" in message for message in messages(reports, "rank-lost")] == [True, True]
 
 
+def test_an_operator_gives_the_same_bits_under_mpirun(tmp_path):
+    command = [PROGRAM.parents[1] / "bin/ascrig", "op", "matmul_all_reduce", "--ranks", "2"]
+    command += ["--in", "x1=f16[48,256]", "--in", "x2=f16[256,80]"]
+    subprocess.run([*command, "--out", "y=threads{rank}.npy"], cwd=tmp_path, check=True)
+    subprocess.run([*MPIRUN, "-n", "2", *command, "--out", "y=mpi{rank}.npy"], cwd=tmp_path, check=True)
+    assert np.load(tmp_path / "threads0.npy").any()
+    assert len({path.read_bytes() for path in tmp_path.glob("*.npy")}) == 1
+    assert len(list(tmp_path.glob("*.npy"))) == 4
+
+
 def test_shared_memory_is_private_and_has_no_name(tmp_path):
     (tmp_path / "input").write_bytes(bytes(8))
     with subprocess.Popen([PROGRAM, "process", "2", "0", tmp_path, "plain", "9"]) as waiting:

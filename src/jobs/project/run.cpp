@@ -18,6 +18,7 @@
 #include "project/platform.h"
 #include "project/refusal.h"
 #include "runtime/ending.h"
+#include "runtime/hccl/launcher.h"
 #include "runtime/session.h"
 
 namespace ascrig::jobs {
@@ -77,19 +78,32 @@ void use_device(unsigned rank) {
     if (aclrtSetDevice(static_cast<int32_t>(rank)) != ACL_SUCCESS) throw Error(recent_failure());
 }
 
-// For each rank, the names of its communicators: one of all the ranks for each group of the definition.
-std::vector<Words> make_groups(const project::Definition& definition, unsigned ranks) {
-    std::vector<int32_t> devices(ranks);
-    std::iota(devices.begin(), devices.end(), 0);
-    for (const int32_t device : devices) use_device(device);
+// The ranks that this process runs, each on the device of its number: all of them, or under mpirun its own.
+std::vector<int32_t> ranks_here(unsigned ranks) {
+    const auto place = ranks > 1 ? runtime::hccl::launcher_place() : std::nullopt;
+    if (place && place->ranks != ranks) {
+        throw Error(
+            fmt::format("--ranks is {}, and mpirun has started {} processes; --transport shm runs all ranks in each",
+                        ranks, place->ranks));
+    }
+    std::vector<int32_t> here(place ? 1 : ranks);
+    std::iota(here.begin(), here.end(), place ? place->rank : 0);
+    return here;
+}
+
+// For each rank that is here, the names of its communicators: one of all the ranks for each group of the definition.
+std::vector<Words> make_groups(const project::Definition& definition, std::vector<int32_t> here, unsigned ranks) {
+    for (const int32_t device : here) use_device(device);
     std::vector<Words> names(ranks);
     for (size_t group = 0; group < definition.groups.size(); ++group) {
-        std::vector<HcclComm> communicators(ranks);
-        if (HcclCommInitAll(ranks, devices.data(), communicators.data()) != HCCL_SUCCESS) throw Error(recent_failure());
-        for (unsigned rank = 0; rank < ranks; ++rank) {
+        std::vector<HcclComm> communicators(here.size());
+        const HcclResult result = here.size() == ranks ? HcclCommInitAll(ranks, here.data(), communicators.data())
+                                                       : runtime::hccl::join_launched(communicators.data());
+        if (result != HCCL_SUCCESS) throw Error(recent_failure());
+        for (size_t index = 0; index < here.size(); ++index) {
             char name[COMM_NAME_MAX_LENGTH] = {};
-            if (HcclGetCommName(communicators[rank], name) != HCCL_SUCCESS) throw Error(recent_failure());
-            names[rank].emplace_back(name);
+            if (HcclGetCommName(communicators[index], name) != HCCL_SUCCESS) throw Error(recent_failure());
+            names[here[index]].emplace_back(name);
         }
     }
     return names;
@@ -102,7 +116,7 @@ void check_output_paths(const OperatorRequest& request) {
     }
 }
 
-void hand_over(const std::deque<Rank>& ranks) {
+void hand_over(const std::deque<Rank>& ranks, const std::vector<int32_t>& here, bool is_alone) {
     std::vector<tensor::Output> outputs;
     for (const Rank& rank : ranks) outputs.insert(outputs.end(), rank.outputs().begin(), rank.outputs().end());
     tensor::write_outputs(outputs);
@@ -110,7 +124,7 @@ void hand_over(const std::deque<Rank>& ranks) {
         for (size_t at = 0; at < ranks[rank].outputs().size(); ++at) {
             const tensor::Output& output = ranks[rank].outputs()[at];
             const std::string name =
-                ranks[rank].output_names()[at] + (ranks.size() == 1 ? "" : fmt::format(" of rank {}", rank));
+                ranks[rank].output_names()[at] + (is_alone ? "" : fmt::format(" of rank {}", here[rank]));
             if (output.path.empty()) std::fputs(summarise(name, output.type, output.data).c_str(), stdout);
         }
     }
@@ -120,19 +134,20 @@ void hand_over(const std::deque<Rank>& ranks) {
 void run(const OperatorRequest& request, const Built& built) {
     const std::shared_ptr<const project::Operator> op = load_operator(request, built);
     aclInit(nullptr);
-    const std::vector<Words> groups = make_groups(op->definition, request.ranks);
+    const std::vector<int32_t> here = ranks_here(request.ranks);
+    const std::vector<Words> groups = make_groups(op->definition, here, request.ranks);
     std::deque<Rank> ranks;
-    for (unsigned rank = 0; rank < request.ranks; ++rank) {
+    for (const int32_t rank : here) {
         use_device(rank);
         ranks.emplace_back(request, op, rank, groups[rank]);
     }
-    for (unsigned rank = 0; rank < request.ranks; ++rank) {
-        use_device(rank);
-        ranks[rank].launch();
+    for (size_t index = 0; index < here.size(); ++index) {
+        use_device(here[index]);
+        ranks[index].launch();
     }
     bool finished = true;
     for (Rank& rank : ranks) finished &= rank.finish();
-    if (finished) hand_over(ranks);
+    if (finished) hand_over(ranks, here, request.ranks == 1);
 }
 
 [[noreturn]] void run_here(const OperatorRequest& request, const Built& built, const chip::Chip& chip) {

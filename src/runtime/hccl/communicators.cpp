@@ -4,6 +4,7 @@
 
 #include "hccl/hcom.h"
 #include "runtime/hccl/calls.h"
+#include "runtime/hccl/launcher.h"
 
 namespace ascrig::runtime::hccl {
 namespace {
@@ -18,6 +19,11 @@ void* handle_of(const char* group) {
 }
 
 }  // namespace
+
+HcclResult join_launched(HcclComm* comm) {
+    return call("joining the processes of mpirun",
+                [&] { *comm = members().add(join_all_processes(acl::current_context()->device)); });
+}
 
 extern "C" {
 

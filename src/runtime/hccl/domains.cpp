@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "comm/mpi_module.h"
+#include "runtime/hccl/launcher.h"
 #include "runtime/session.h"
 
 namespace ascrig::runtime {
@@ -109,7 +110,8 @@ Member join_over_mpi(const RootInfo& root, uint32_t ranks, uint32_t rank, unsign
     const auto on_death = [rank](uint32_t peer) {
         // No finding, as mpirun leaves no time to look up source lines. It kills the others as soon as one process
         // ends, and they too have a verdict to write.
-        end_session(Error(fmt::format("rank {} has died, so rank {} stops", peer, rank), Verdict::failed), std::chrono::seconds(3));
+        end_session(Error(fmt::format("rank {} has died, so rank {} stops", peer, rank), Verdict::failed),
+                    std::chrono::seconds(3));
     };
     comm::MpiJoined joined = mpi_module().join({root, rank, terms, segment != nullptr, connect_limit(), on_death});
     if (!joined.is_on_one_host) segment = Segment::open(Segment::create());
@@ -181,7 +183,7 @@ Member join(const RootInfo& root, uint32_t ranks, uint32_t rank, unsigned device
     return comm::Member::join(domain_of(root, *segment, ranks), rank, device, segment->make_transport(rank));
 }
 
-Member join_launched(unsigned device) {
+Member join_all_processes(unsigned device) {
     const LauncherPlace place = launcher_place().value_or(LauncherPlace{0, 1});
     RootInfo root = place.rank == 0 ? make_root_info() : RootInfo{};
     if (place.ranks > 1) mpi_module().broadcast(root);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,15 +27,7 @@ void* find_handle(std::string_view group);
 comm::RootInfo make_root_info();
 std::vector<Member> join_all(std::span<const unsigned> devices);
 Member join(const comm::RootInfo& root, uint32_t ranks, uint32_t rank, unsigned device);
-
-// The place of this process among those that mpirun has started, if it has, and the options let ranks use MPI.
-struct LauncherPlace {
-    uint32_t rank;
-    uint32_t ranks;
-};
-std::optional<LauncherPlace> launcher_place();
-// A domain of all those processes.
-Member join_launched(unsigned device);
+Member join_all_processes(unsigned device);  // that mpirun has started
 
 }  // namespace hccl
 }  // namespace ascrig::runtime
