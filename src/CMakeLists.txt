@@ -22,6 +22,7 @@ endfunction()
 ascrig_module(support)
 ascrig_module(chip)
 ascrig_module(isa)
+ascrig_module(cost)
 ascrig_module(exec blis hwy::hwy ${SLEEF_LIBRARY})
 ascrig_module(registers Boost::context hwy::hwy ${SLEEF_LIBRARY})
 # g++ would move a shortcut's few integer steps to the vector unit, which is the busy one.

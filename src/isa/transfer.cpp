@@ -1,14 +1,8 @@
 #include "isa/transfer.h"
 
+#include "isa/effective_view.h"
+
 namespace ascrig::isa {
-namespace {
-
-// Unsigned, since a descriptor that was never bounded may overflow.
-bool continues(int64_t outer_stride, int64_t inner_stride, uint64_t inner_count) {
-    return static_cast<uint64_t>(outer_stride) == static_cast<uint64_t>(inner_stride) * inner_count;
-}
-
-}  // namespace
 
 Transfer transfer_between(const Footprint& destination, const Footprint& source) {
     Transfer transfer(source.run);
@@ -20,19 +14,21 @@ Transfer transfer_between(const Footprint& destination, const Footprint& source)
 }
 
 Transfer merged(const Transfer& transfer) {
-    Transfer result(transfer.run);
-    for (unsigned index = 0; index < transfer.rank && result.run != 0; ++index) {
-        const TransferAxis& axis = transfer.axes[index];
-        if (axis.count == 0) return Transfer(0);
+    // Unsigned, since a descriptor that was never bounded may overflow. The run is an axis of bytes.
+    ViewAxis<uint64_t> axes[1 + Transfer::kMaxAxes];
+    axes[0] = {transfer.run, transfer.run, 1, 1};
+    size_t rank = 1;
+    for (const TransferAxis& axis : std::span(transfer.axes, transfer.rank)) {
+        if (axis.count == 0 || transfer.run == 0) return Transfer(0);
         if (axis.count == 1) continue;
-        const bool in_run = result.rank == 0;
-        const TransferAxis inner = in_run ? TransferAxis{result.run, 1, 1} : result.axes[result.rank - 1];
-        if (continues(axis.destination_stride, inner.destination_stride, inner.count) &&
-            continues(axis.source_stride, inner.source_stride, inner.count)) {
-            (in_run ? result.run : result.axes[result.rank - 1].count) *= axis.count;
-        } else {
-            result.add(axis);
-        }
+        axes[rank++] = {axis.count, axis.count, static_cast<uint64_t>(axis.source_stride),
+                        static_cast<uint64_t>(axis.destination_stride)};
+    }
+    rank = make_effective_view(std::span(axes, rank));
+    Transfer result(axes[0].size);
+    for (const ViewAxis<uint64_t>& axis : std::span(axes + 1, rank - 1)) {
+        result.add(
+            {axis.size, static_cast<int64_t>(axis.destination_stride), static_cast<int64_t>(axis.source_stride)});
     }
     return result;
 }

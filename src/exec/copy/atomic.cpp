@@ -98,7 +98,12 @@ void store_atomically(const Instruction& instruction) {
     const Operand& target = instruction.operands[0];
     const Footprint& source = instruction.operands[1].footprint;
     const bool saturates = instruction.details<isa::CopyDetails>().saturates;
-    const isa::Transfer loops = isa::merged(isa::transfer_between(target.footprint, source));
+    const isa::Transfer given = isa::transfer_between(target.footprint, source);
+    const isa::Transfer merged = isa::merged(given);
+    // Merging drops a loop that stores the same bytes again, which here counts each time.
+    const auto repeats = [](const isa::TransferAxis& axis) { return axis.count > 1 && axis.destination_stride == 0; };
+    const isa::Transfer& loops =
+        merged.run != 0 && std::any_of(given.axes, given.axes + given.rank, repeats) ? given : merged;
     for_each_point(target.footprint.base, source.base, loops, 0, [&](std::byte* to, const std::byte* from) {
         combine_atomically(instruction.atomic, target.type, saturates, to, from, loops.run);
     });

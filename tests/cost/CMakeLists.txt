@@ -1,0 +1,2 @@
+ascrig_test(cost)
+ascrig_pytest(cost)
