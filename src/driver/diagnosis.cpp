@@ -87,6 +87,11 @@ std::optional<std::string> missing_feature(std::string_view line,
         const std::string_view family = family_of_header(header);
         return family.empty() ? std::nullopt : std::optional(fmt::format("the header {} ({})", header, family));
     }
+    for (const Api* api : apis_named(subject_of(line, kMissingNames))) {
+        const bool is_its_member = !api->scope.empty() && contains(line, "::" + std::string(api->scope));
+        if (is_its_member && api->coverage == Coverage::absent)
+            return fmt::format("{} ({})", api->full_name(), api->family);
+    }
     if (is_in_foreign_scope(line)) return std::nullopt;
     const std::vector<std::string_view> parts = split_at(subject_of(line, kMissingNames), ":");
     if (parts.empty() || family_of_name(parts.back()).empty() || is_declared(parts.back())) return std::nullopt;

@@ -25,9 +25,10 @@ What ascrig has of the APIs in the vendor's reference. `ascrig coverage` prints 
 [`ascrig coverage FILE...`](running.md#ascrig-coverage) says what your sources need of it. `scripts/coverage.py` writes
 this page.
 
-A modelled API is declared, and runs on the chips that the reference gives it. One that is partly modelled stops with
-exit 4 in the cases named, and an absent one always does. APIs of older chips alone are not listed. The
-reference does not cover the intrinsics, ACL, aclnn or HCCL on the host, so more of those are absent than is listed.
+The chips are those that the reference gives an API. It counts as modelled if ascrig declares its name and has no
+known gap in it; one that is partly modelled stops with exit 4 in the cases named, and an absent one always does. APIs
+of older chips alone are not listed. The reference does not cover the intrinsics, ACL, aclnn or HCCL on the host, so
+more of those are absent than are listed.
 )";
 
 std::string_view name_of(Coverage coverage) { return kCoverageNames[static_cast<unsigned>(coverage)]; }
@@ -36,6 +37,16 @@ std::string_view family_of(const chip::Chip& chip) { return chip.fabric.family; 
 
 std::string chips_of(const Api& api) {
     return api.chips.size() == std::size(kChipFamilies) ? "all" : join({api.chips.begin(), api.chips.end()}, ", ");
+}
+
+// So that Markdown shows __ubuf__ and <false> as they are.
+std::string escaped(std::string_view text) {
+    std::string result;
+    for (const char letter : text) {
+        if (letter == '_' || letter == '<' || letter == '*') result += '\\';
+        result += letter;
+    }
+    return result;
 }
 
 using Family = std::span<const Api>;
@@ -63,10 +74,10 @@ std::string section_of(Family family) {
     // APIs that are alike in all else share a row.
     std::map<std::tuple<Coverage, std::string, std::string>, Words> rows;
     for (const Api& api : family) {
-        const std::string gaps = api.coverage == Coverage::partly ? ". Missing: " + join(api.gaps, "; ") : "";
+        const std::string gaps = api.coverage == Coverage::partly ? ". Missing: " + escaped(join(api.gaps, "; ")) : "";
         const std::string name = api.full_name();
         const bool is_code = driver::is_word_letter(name.back()) && !driver::contains(name, " ");
-        rows[{api.coverage, chips_of(api), gaps}].push_back(is_code ? "`" + name + "`" : name);
+        rows[{api.coverage, chips_of(api), gaps}].push_back(is_code ? "`" + name + "`" : escaped(name));
     }
     std::string text = fmt::format("\n## {}\n\n| Status | Chips | APIs |\n|---|---|---|\n", family.front().family);
     for (const auto& [key, names] : rows) {
@@ -110,7 +121,7 @@ std::string coverage_page() {
     page += counts_of("All", driver::all_apis());
     for (const Family family : families()) page += section_of(family);
     page += "\n## Other gaps\n\nThese stop with exit 4 too.\n\n";
-    for (const std::string& gap : driver::other_gaps()) page += "- " + gap + "\n";
+    for (const std::string& gap : driver::other_gaps()) page += "- " + escaped(gap) + "\n";
     return page;
 }
 

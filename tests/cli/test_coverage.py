@@ -125,3 +125,14 @@ def test_an_overload_that_is_known_to_be_missing_is_no_mistake(user, compiler):
     assert "Matmul::GetTensorC with 5 arguments" in stderr and "known.asc:5" in stderr
     wrong = user.write("wrong.asc", CALLER % "Tanh<float>(c)")
     assert "no overload of Tanh takes" in user.run("run", wrong, code=2, ASCRIG_CXX=compiler).stderr
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("TensorTrait<float>().GetLayout()", "TensorTrait::GetLayout (Tensors)"),
+        ("bool b = is_tensorTrait<int>::value", "is_tensorTrait (Tensors)"),
+    ],
+)
+def test_a_build_names_what_the_table_has_as_absent(user, statement, expected):
+    assert expected in user.run("run", user.write("absent.asc", CALLER % statement), code=4).stderr

@@ -32,6 +32,7 @@ MathsArg maths_arg_as(const Source& source) {
 
 }  // namespace AscendC::detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists of parameters
 #define ASCRIG_LIST(...) __VA_ARGS__
 
 // HEAD is the template's parameters, PARAMETERS those between dst and the scratch, and SOURCES what they become. All
@@ -74,3 +75,4 @@ MathsArg maths_arg_as(const Source& source) {
 #define ASCRIG_TWO_SOURCES(Name, HEAD)                                                     \
     ASCRIG_ALL_FORMS(Name, HEAD, (const LocalTensor<T>& src0, const LocalTensor<T>& src1), \
                      (detail::maths_arg(src0), detail::maths_arg(src1)), src0)
+// NOLINTEND(bugprone-macro-parentheses)
