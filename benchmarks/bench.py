@@ -187,6 +187,23 @@ class Bench:
         print_row("gelu by erf, which is another formula", "-", milliseconds(exact.seconds))
         peers.process.communicate()
 
+    def fused(self) -> None:
+        peers = Peers(self.peers_python)
+        ranks, m, k, n = 2, 512, 12288 // self.shrink, 3904
+        program = partial(self.program, "all_gather_matmul", RUNS, ranks, m, k, n)
+        self.program("all_gather_matmul", 1, ranks, m, 256, n)  # so that no compiler is counted
+        # Every rank multiplies the rows of all.
+        sgemm, unchecked, checked = self.interleaved(
+            partial(peers.fastest_sgemm, ranks * m, k, n), program, partial(program, check=True)
+        )
+        peers.process.communicate()
+        print_heading(f"Half {m}x{k}x{n} on {ranks} ranks", "ascrig", "best sgemms", "ratio", "goal")
+        same_arithmetic = ranks * sgemm.seconds
+        for name, sample in (("AllGatherMatmul", unchecked), ("AllGatherMatmul, checked", checked)):
+            verdict = against(sample.seconds / same_arithmetic, 1.6, "x")
+            times = map(milliseconds, (sample.seconds, same_arithmetic))
+            print_row(name, *times, *(verdict if sample is unchecked else verdict[:1]))
+
     def overheads(self) -> None:
         print_heading("Overheads", "ascrig", "goal")
         count, passes = 16384, 512 // self.shrink  # the tensors stay in the host's cache
@@ -269,7 +286,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["throughput", "cube", "registers", "overheads", "turnaround", "memory", "checking"]
+    sections = ["throughput", "cube", "fused", "registers", "overheads", "turnaround", "memory", "checking"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")

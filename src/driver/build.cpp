@@ -44,6 +44,16 @@ Words library_candidates(const Words& flags) {
     return files;
 }
 
+// Of a list like PATH, in which an empty item is the working folder.
+bool has_relative_item(const std::string& list) {
+    if (list.empty()) return false;
+    const std::string items = ":" + list;
+    for (size_t colon = 0; colon != items.npos; colon = items.find(':', colon + 1)) {
+        if (items[colon + 1] != '/') return true;
+    }
+    return false;
+}
+
 // Whether a build means the same in every working folder, as that of an operator project does.
 bool names_only_absolute_paths(const BuildRequest& request) {
     const auto is_absolute = [](const std::string& path) { return path.starts_with('/'); };
@@ -107,7 +117,7 @@ private:
         for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
                                      "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"}) {
             key.push_back(environment_variable(variable));
-            depends_on_folder |= !key.back().empty();
+            depends_on_folder |= has_relative_item(key.back());
         }
         if (depends_on_folder) key.push_back(fs::current_path());
         return key;
