@@ -8,6 +8,12 @@
 #include "matrices.h"
 #include "support/rig.h"
 
+// A kernel's own preset hides the library's inside AscendC, and only there.
+namespace AscendC {
+constexpr MatmulConfig CFG_IBSHARE_NORM = GetMDLConfig();
+static_assert(CFG_IBSHARE_NORM.doMultiDataLoad && !::CFG_IBSHARE_NORM.doMultiDataLoad);
+}  // namespace AscendC
+
 namespace ascrig::test {
 namespace {
 

@@ -228,10 +228,19 @@ constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool b
     return config;
 }
 
-inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();
-inline constexpr MatmulConfig CFG_MDL = GetMDLConfig();
-inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
-inline constexpr MatmulConfig MM_CFG_BB = GetBasicConfig(128, 128, 128);
+}  // namespace AscendC
+
+// No members of AscendC, since kernels define their own of these names there.
+namespace ascrig::matmul_presets {
+inline constexpr AscendC::MatmulConfig CFG_NORM = AscendC::GetNormalConfig();
+inline constexpr AscendC::MatmulConfig CFG_MDL = AscendC::GetMDLConfig();
+inline constexpr AscendC::MatmulConfig CFG_IBSHARE_NORM = AscendC::GetIBShareNormConfig();
+inline constexpr AscendC::MatmulConfig MM_CFG_BB = AscendC::GetBasicConfig(128, 128, 128);
+}  // namespace ascrig::matmul_presets
+
+namespace AscendC {
+
+using namespace ascrig::matmul_presets;
 
 template <MatmulConfigMode configMode, class... ArgTypes>
 constexpr MatmulConfig GetMMConfig(ArgTypes&&... args) {
