@@ -1,1 +1,2 @@
 ascrig_test(production)
+ascrig_pytest(production)

@@ -9,6 +9,8 @@
 #include "base/alog_pub.h"
 #include "base/err_msg.h"
 #include "chip/chip.h"
+#include "op_common/op_host/infershape_broadcast_util.h"
+#include "op_common/op_host/infershape_reduce_util.h"
 #include "op_common/op_host/util/bfloat16.h"
 #include "op_common/op_host/util/fp16.h"
 #include "op_common/op_host/util/math_util.h"
@@ -93,6 +95,39 @@ TEST(Log, ShowsFromTheLevelThatIsSet) {
     REPORT_INNER_ERR_MSG("EZ9999", "rank %d", 9);
     REPORT_PREDEFINED_ERR_MSG("EZ0002", {"attr_name"}, {"axis"});
     EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("EZ0002: attr_name = axis\nEZ9999: rank 9"));
+}
+
+TEST(Log, NamesTheOperatorAndEvaluatesOnlyWhatIsShown) {
+    int evaluated = 0;
+    const auto log = [&] {
+        OP_LOGI("a name and no format");
+        OP_LOGD("Scale", "%d", ++evaluated);
+        OP_LOGE_FOR_INVALID_SHAPE(std::string("Scale"), "x", ToString(gert::Shape{2, 3}), "[6]");
+    };
+    EXPECT_THAT(logged("3", log),
+                testing::MatchesRegex(R"(\[ERROR\] .*host_test.cpp:[0-9]+: Scale: x has the shape .2, 3.*)"));
+    EXPECT_EQ(evaluated, 0);
+    EXPECT_THAT(logged("0", log), HasSubstr("Scale: 1\n"));
+}
+
+TEST(Inference, FollowsNumPy) {
+    const auto broadcast = [](gert::Shape first, const gert::Shape& second) {
+        return BroadcastShape(&first, &second, &first) ? ToString(first) : "refused";
+    };
+    EXPECT_EQ(broadcast({3, 1, 5}, {4, 1}), "[3, 4, 5]");
+    EXPECT_EQ(broadcast({}, {0, 2}), "[0, 2]");
+    EXPECT_EQ(broadcast({-1, -1, 1}, {1, 7, -1}), "[-1, 7, -1]");
+    EXPECT_EQ(broadcast({2}, {-2}), "[-2]");
+    EXPECT_EQ(broadcast({2, 3}, {2}), "refused");
+
+    const gert::Shape input{2, 3, 4};
+    const int32_t axes[] = {-1, 0, 3};
+    gert::Shape output;
+    EXPECT_EQ(ReduceDimsWithKeepDims(&input, axes, 2, &output), ge::GRAPH_SUCCESS);
+    EXPECT_EQ(ToString(output), "[1, 3, 1]");
+    EXPECT_EQ(ReduceDimsWithoutKeepDims(&input, axes, 2, &output), ge::GRAPH_SUCCESS);
+    EXPECT_EQ(ToString(output), "[3]");
+    EXPECT_EQ(ReduceDimsWithoutKeepDims(&input, axes, 3, &output), ge::GRAPH_FAILED);
 }
 
 TEST(PlatformInfos, DescribeTheChip) {

@@ -101,6 +101,12 @@ TEST(MatmulTiling, ALargeProductGetsTheRecommendedTiling) {
     EXPECT_GE(t.stepKa, 4);
 }
 
+TEST(MatmulTiling, AFixedDepthMayExceedK) {
+    auto tiler = tiler_for(128, 256, 16);
+    tiler.SetFixSplit(-1, -1, 64);
+    EXPECT_EQ(tiling_of(tiler).baseK, 64);
+}
+
 TEST(MatmulTiling, WhatTheHostFixesStays) {
     auto tiler = tiler_for(1024, 640, 256);
     tiler.SetDim(4);

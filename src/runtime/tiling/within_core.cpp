@@ -84,7 +84,8 @@ private:
         if (const int64_t fixed = request_.base.*extent; fixed > 0) {
             // Only the depth of float matrices can be half a fractal's rows.
             const int64_t multiple = extent == &Extents::k && problem_.a_bits == 32 ? kFractalRows / 2 : grain;
-            if (fixed % multiple != 0 || fixed > whole) {
+            // The documents bound M and N alone, and production tilings fix a K that is deeper than the matrices.
+            if (fixed % multiple != 0 || (fixed > whole && extent != &Extents::k)) {
                 throw Refusal(fmt::format(
                     "SetFixSplit's {} = {} must be a multiple of {}, and at most {}, which holds a core's block", name,
                     fixed, multiple, whole));

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace library {
+long twice(long value);
+}
