@@ -28,7 +28,9 @@ struct List {
     template <class Visit>
     constexpr bool any_run(Visit visit) const {
         const uint64_t* at = items.begin();
-        if (role == Role::number && at != items.end() && *at++ != kList && at != items.end()) {
+        const bool has_mode = role == Role::number && items.size() >= 2;
+        if (has_mode) ++at;
+        if (has_mode && *items.begin() != kList) {
             for (uint64_t ranges = *at++; ranges > 0 && items.end() - at >= 2; --ranges, at += 2) {
                 if (visit(at[0], at[1])) return true;
             }
@@ -73,8 +75,9 @@ constexpr const Lists* selection_of(Lists declared, const Selections& selections
         bool allows = true;
         for (const List& list : selection) {
             if (list.role == Role::selects_kernel_type || list.role == Role::other) continue;
-            allows = index < declared.size() && list.has(argument(declared, key, index++));
+            allows = index < declared.size() && list.has(argument(declared, key, index));
             if (!allows) break;
+            ++index;
         }
         if (allows) return &selection;
     }

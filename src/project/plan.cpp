@@ -156,6 +156,7 @@ Plan make_plan(std::shared_ptr<const Operator> op, Call call) {
 KernelOrder order_for(const Operator& op, const Column& column, const chip::Chip& chip, uint64_t tiling_key) {
     const Definition& definition = op.definition;
     std::vector<std::string> parameters;
+    parameters.reserve(definition.inputs.size() + definition.outputs.size());
     for (const Parameter& input : definition.inputs) parameters.push_back(input.name);
     for (const Parameter& output : definition.outputs) parameters.push_back(output.name);
     if (std::ranges::any_of(definition.outputs, &Parameter::kernel_gives_shape)) parameters.emplace_back("shape_out");

@@ -158,7 +158,7 @@ enum UnknowShapeOpType { DEPEND_IN_SHAPE = 1, DEPEND_CONST_VALUE, DEPEND_SHAPE_R
 namespace op::internal {
 // Declared beside a launch on the AI CPU, which is not modelled.
 struct AicpuTaskSpace {
-    explicit AicpuTaskSpace(const char* /*type*/, ge::UnknowShapeOpType /*kind*/ = {},
+    explicit AicpuTaskSpace(const char* /*type*/, ge::UnknowShapeOpType /*kind*/ = ge::DEPEND_IN_SHAPE,
                             bool /*is_tensorflows*/ = false) {}
 };
 }  // namespace op::internal

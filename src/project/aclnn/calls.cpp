@@ -130,7 +130,7 @@ public:
             } else if (parameter.strides == Parameter::Strides::made_contiguous) {
                 view = stand_ins[original] =
                     is_output ? executor_.AllocTensor(view->view_shape, view->type, view->view_format)
-                              : &made_contiguous(*view, executor_);
+                              : made_contiguous(view, executor_);
             } else {
                 return runtime::session_machine().flag(
                     report::Rule::acl_error,

@@ -99,10 +99,10 @@ void add_copy(const aclTensor& from, const aclTensor& to, Work& work) {
     work.steps.emplace_back([from = work.use(from), to = work.use(to)](Run& run) { copy(from, to, run); });
 }
 
-const aclTensor& made_contiguous(const aclTensor& tensor, aclOpExecutor& executor) {
-    if (op::IsContiguous(&tensor)) return tensor;
-    const aclTensor& dense = *executor.AllocTensor(tensor.view_shape, tensor.type, tensor.view_format);
-    add_copy(tensor, dense, *executor.work);
+const aclTensor* made_contiguous(const aclTensor* tensor, aclOpExecutor& executor) {
+    if (op::IsContiguous(tensor)) return tensor;
+    const aclTensor* dense = executor.AllocTensor(tensor->view_shape, tensor->type, tensor->view_format);
+    add_copy(*tensor, *dense, *executor.work);
     return dense;
 }
 

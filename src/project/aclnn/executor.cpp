@@ -50,7 +50,7 @@ uint64_t span_of(const aclTensor& tensor) {
     return bytes;
 }
 
-const aclTensor& Work::use(const aclTensor& tensor) {
+aclTensor Work::use(const aclTensor& tensor) {
     const uint64_t span = span_of(tensor);
     uint64_t& bytes = reach[tensor.GetStorage()];
     bytes = std::max<uint64_t>(bytes, ge::GetSizeInBytes(tensor.offset, tensor.type) + span);

@@ -24,7 +24,7 @@ const aclTensor* result_of(const char* function, const aclTensor* x, aclOpExecut
 const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
     return result_of("l0op::Contiguous", x, executor, [&]() -> const aclTensor* {
         if (op::IsPrivateFormat(x->storage_format)) return x;
-        const aclTensor& dense = made_contiguous(*x, *executor);
+        const aclTensor& dense = *made_contiguous(x, *executor);
         return executor->CreateView(&dense, dense.view_shape, dense.offset);
     });
 }
@@ -61,7 +61,7 @@ const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecut
         require(settled.GetShapeSize() == x->Size() &&
                     std::ranges::none_of(extents, [](int64_t extent) { return extent < 0; }),
                 "{} cannot become {}", x->ToString().GetString(), op::ToString(shape).GetString());
-        const aclTensor& dense = made_contiguous(*x, *executor);
+        const aclTensor& dense = *made_contiguous(x, *executor);
         return executor->CreateView(&dense, settled, dense.offset);
     });
 }

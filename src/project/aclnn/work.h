@@ -40,8 +40,8 @@ struct Work {
     std::set<size_t> disabled_inputs;
     std::optional<ops::HcclServerType> server_type;
 
-    // Notes that a step uses the tensor. Throws Refusal if it has no size.
-    const aclTensor& use(const aclTensor& tensor);
+    // Notes that a step uses the tensor, and gives the copy for it to hold. Throws Refusal if it has no size.
+    aclTensor use(const aclTensor& tensor);
 };
 
 // From the first element of a view to the end of its last. Throws Refusal.
@@ -51,6 +51,6 @@ uint64_t span_of(const aclTensor& tensor);
 void add_copy(const aclTensor& from, const aclTensor& to, Work& work);
 
 // `tensor` itself, or a temporary copy.
-const aclTensor& made_contiguous(const aclTensor& tensor, aclOpExecutor& executor);
+const aclTensor* made_contiguous(const aclTensor* tensor, aclOpExecutor& executor);
 
 }  // namespace ascrig::aclnn

@@ -23,12 +23,14 @@ private:
     uint64_t size_;
 };
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the vendor's names.
 template <class T>
 class TypedContinuousVector : public ContinuousVector {
 public:
     const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
     T* MutableData() { return static_cast<T*>(ContinuousVector::MutableData()); }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 // A list of lists. The word at which each starts follows it in memory.
 class ContinuousVectorVector {
