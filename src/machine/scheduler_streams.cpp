@@ -97,13 +97,25 @@ void Scheduler::complete_task(Stream& stream) {
     advance_streams();
 }
 
+// A limit is meant for ranks that each have a device, so it does not run out while a rank's kernel runs.
 template <class Condition>
 bool Scheduler::host_wait(Lock& lock, Machine::Limit limit, const Condition& condition) {
-    const bool communicates = std::ranges::any_of(peers_, [](const auto& entry) { return !entry.second.empty(); });
-    if (limit && (limit->count() == 0 || !communicates)) return task_completed_.wait_for(lock, *limit, condition);
-    ++waiting_hosts_;
-    task_completed_.wait(lock, condition);
-    --waiting_hosts_;
+    const auto runs_a_rank = [](const std::shared_ptr<Stream>& stream) {
+        const auto* launch = stream->running ? std::get_if<std::unique_ptr<Launch>>(&stream->tasks.front()) : nullptr;
+        return launch != nullptr && !(*launch)->peers.empty();
+    };
+    const auto is_timed = [&] {
+        return limit && (limit->count() == 0 || std::ranges::none_of(busy_streams_, runs_a_rank));
+    };
+    while (!condition()) {
+        if (limit && is_timed()) {
+            if (!task_completed_.wait_for(lock, *limit, [&] { return condition() || !is_timed(); })) return false;
+            continue;
+        }
+        ++waiting_hosts_;
+        task_completed_.wait(lock, [&] { return condition() || is_timed(); });
+        --waiting_hosts_;
+    }
     return true;
 }
 

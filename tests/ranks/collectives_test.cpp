@@ -1,6 +1,8 @@
 // What each collective computes, against plain loops.
 #include <algorithm>
+#include <future>
 #include <random>
+#include <thread>
 
 #include "cluster.h"
 
@@ -29,9 +31,9 @@ std::vector<T> expected_result(const Shape& shape, uint32_t ranks, uint32_t self
     const uint64_t stride = shape.stride != 0 ? shape.stride : shape.count;
     for (uint64_t index = 0; index < shape.count * shape.repeat; ++index) {
         const bool scatters = shape.command == HCCL_CMD_REDUCE_SCATTER || shape.command == HCCL_CMD_ALLTOALL;
-        std::vector<int> values;
+        std::vector<int> values(ranks);
         for (uint32_t rank = 0; rank < ranks; ++rank)
-            values.push_back(value_of(rank, index + (scatters ? self * stride : 0)));
+            values[rank] = value_of(rank, index + (scatters ? self * stride : 0));
         if (shape.command == HCCL_CMD_ALLGATHER || shape.command == HCCL_CMD_ALLTOALL) {
             for (uint32_t rank = 0; rank < ranks; ++rank) result[index + rank * stride] = static_cast<T>(values[rank]);
         } else if (shape.reduction == HCCL_REDUCE_SUM) {
@@ -292,6 +294,21 @@ TEST(Collectives, ContextsAreLaidOutAsKernelsCastThem) {
         });
         EXPECT_EQ(outcome.text(), "");
     }
+}
+
+TEST(Collectives, ATimedWaitRunsOutUnlessARanksKernelRuns) {
+    using namespace std::chrono_literals;
+    Cluster cluster;
+    machine::Machine& machine = cluster.machine();
+    const auto stream = machine.create_stream(0);
+    std::promise<void> gate;
+    machine.call(*stream, [&] { gate.get_future().wait(); });
+    EXPECT_EQ(machine.synchronize(*stream, 1ms), machine::StreamStatus::busy);
+    gate.set_value();
+    machine.synchronize(*stream);
+
+    cluster.launch_on(0, 1, [](uint32_t) { std::this_thread::sleep_for(50ms); });
+    EXPECT_EQ(machine.synchronize_device(0, 1ms), machine::StreamStatus::done);
 }
 
 TEST(TilingConfig, RefusesWhatTheDocumentsRuleOut) {
