@@ -7,6 +7,7 @@
 #include <chrono>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "comm/mpi_module.h"
@@ -42,6 +43,7 @@ private:
     struct Peer {
         int32_t process;
         Clock::time_point heard_at = Clock::now();
+        bool was_heard = false;
         comm::RankStatus status{};
         std::deque<Message> leaving{};
         std::deque<Message> arriving{};
@@ -50,12 +52,14 @@ private:
     };
 
     void send(uint32_t peer, int tag, std::span<const std::byte> bytes);
-    static void deliver(Peer& peer, Message message);
+    void deliver(Peer& peer, Message message);
+    std::optional<uint32_t> find_dead_rank(std::chrono::milliseconds longest_silence);
 
     MPI_Comm communicator_;
     const uint32_t rank_;
     const std::function<void(uint32_t)> on_death_;
-    std::vector<Peer> peers_;  // this rank too, for its status
+    std::vector<Peer> peers_;            // this rank too, for its status
+    std::optional<uint32_t> dead_rank_;  // as another rank has told
     Clock::time_point next_watch_;
     Clock::time_point next_sign_of_life_;
 };

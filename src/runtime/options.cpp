@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <string_view>
 #include <utility>
@@ -83,6 +84,12 @@ std::filesystem::path working_folder() {
 }
 
 std::string for_this_process(std::string path) {
+    // Processes of several hosts may have one pid.
+    constexpr std::string_view kRankPlaceholder = "{rank}";
+    if (const char* rank = std::getenv("OMPI_COMM_WORLD_RANK")) {
+        for (size_t at = 0; (at = path.find(kRankPlaceholder, at)) != path.npos; at += std::strlen(rank))
+            path.replace(at, kRankPlaceholder.size(), rank);
+    }
     const size_t at = path.rfind(kProcessPlaceholder);
     return at == std::string::npos ? path : path.replace(at, kProcessPlaceholder.size(), std::to_string(getpid()));
 }

@@ -10,6 +10,7 @@ import pytest
 
 PROGRAM = Path(os.environ["ASCRIG_BUILD_DIR"]) / "tests/ranks_program"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "btl", "self,vader"]
+TWO_HOSTS = [Path(__file__).with_name("two_hosts.sh"), "--allow-run-as-root", "--bind-to", "none"]
 IN_PROCESSES = ["processes", "mpi"]
 WAYS = ["threads", "joined-threads", *IN_PROCESSES]
 COUNT = 70_001  # a rank's whole input is longer than a ring, and a piece than a reduction's chunk
@@ -19,7 +20,9 @@ def run(folder, way, ranks, scenario="plain", odd=99, **variables):
     """Returns the ranks' inputs, and the report of each process that wrote one."""
     x = np.random.default_rng(ranks).standard_normal((ranks, ranks, COUNT)).astype(np.float16)
     x.tofile(folder / "input")
-    environment = {**os.environ, "ASCRIG_OPTIONS": f"--report '{folder}/{{pid}}.json' --timeout 200", **variables}
+    name = "{rank}" if way == "hosts" else "{pid}"
+    environment = {**os.environ, "ASCRIG_OPTIONS": f"--report '{folder}/{name}.json' --timeout 200", **variables}
+    hosts = f"10.77.0.1:{ranks // 2},10.77.0.2:{ranks // 2}"
 
     def command(mode, rank=0):
         return [str(word) for word in (PROGRAM, mode, ranks, rank, folder, scenario, odd)]
@@ -27,6 +30,7 @@ def run(folder, way, ranks, scenario="plain", odd=99, **variables):
     commands = {
         "processes": [command("process", rank) for rank in range(ranks)],
         "mpi": [[*MPIRUN, "-n", str(ranks), *command("process")]],
+        "hosts": [[*TWO_HOSTS, "--host", hosts, "-x", "ASCRIG_OPTIONS", *command("process")]],
     }.get(way, [command(way)])
     processes = [subprocess.Popen(words, env=environment) for words in commands]
     codes = [process.wait(timeout=250) for process in processes]
@@ -45,18 +49,22 @@ def others(way, ranks):
     return ranks - 1 if way in IN_PROCESSES else 1
 
 
+def assert_numpys_bits(folder, x):
+    total = np.zeros(x.shape[1:], np.float32)
+    for part in x:
+        total += part
+    total = total.astype(np.float16)
+    for rank in range(len(x)):
+        expected = np.concatenate([x[:, 0], x[:, rank], total, total[rank][None]])
+        assert (folder / f"output{rank}").read_bytes() == expected.tobytes()
+
+
 @pytest.mark.parametrize(("ranks", "scenario"), [(2, "plain"), (8, "plain"), (3, "host")])
 @pytest.mark.parametrize("way", WAYS)
 def test_every_way_gives_numpys_bits(tmp_path, way, ranks, scenario):
     x, reports = run(tmp_path, way, ranks, scenario)
     assert [report["findings"] for report in reports] == [[]] * (ranks if way in IN_PROCESSES else 1)
-    total = np.zeros(x.shape[1:], np.float32)
-    for part in x:
-        total += part
-    total = total.astype(np.float16)
-    for rank in range(ranks):
-        expected = np.concatenate([x[:, 0], x[:, rank], total, total[rank][None]])
-        assert (tmp_path / f"output{rank}").read_bytes() == expected.tobytes()
+    assert_numpys_bits(tmp_path, x)
     assert {launch["rank"] for report in reports for launch in report["launches"]} == set(range(ranks))
 
 
@@ -130,6 +138,29 @@ def test_an_operator_gives_the_same_bits_under_mpirun(tmp_path):
     assert np.load(tmp_path / "threads0.npy").any()
     assert len({path.read_bytes() for path in tmp_path.glob("*.npy")}) == 1
     assert len(list(tmp_path.glob("*.npy"))) == 4
+
+
+@pytest.fixture(scope="module")
+def two_hosts():
+    done = subprocess.run([*TWO_HOSTS, "--version"], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        pytest.skip(f"no network namespaces can be made here: {done.stderr}")
+
+
+@pytest.mark.usefixtures("two_hosts")
+def test_two_hosts_give_the_same_bits_and_a_report_for_each_rank(tmp_path):
+    x, _ = run(tmp_path, "hosts", 4)
+    assert_numpys_bits(tmp_path, x)
+    for rank in range(4):
+        report = json.loads((tmp_path / f"{rank}.json").read_text())
+        assert (report["findings"], {launch["rank"] for launch in report["launches"]}) == ([], {rank})
+
+
+@pytest.mark.usefixtures("two_hosts")
+@pytest.mark.parametrize("odd", [1, 3])
+def test_a_killed_rank_is_named_on_both_hosts(tmp_path, odd):
+    _, reports = run(tmp_path, "hosts", 4, "dies", odd)
+    assert [report["message"].startswith(f"rank {odd} has died") for report in reports] == [True] * 3
 
 
 def test_shared_memory_is_private_and_has_no_name(tmp_path):
