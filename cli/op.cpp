@@ -41,9 +41,12 @@ void check_use(const CLI::App& command, const jobs::OperatorRequest& request) {
     }
     if (!request.project.empty()) return;
     for (const CLI::Option* option : command.get_options()) {
-        if (is_fused && driver::is_one_of(option->get_name(), {"--ranks", "--attr"})) continue;
-        if (option->get_group() == kProjectGroup && option->count() != 0)
-            throw Error(option->get_name() + " needs --project");
+        const bool serves_fused = driver::is_one_of(option->get_name(), {"--ranks", "--attr"});
+        if (option->get_group() != kProjectGroup || option->count() == 0 || (is_fused && serves_fused)) continue;
+        const std::string fused =
+            driver::join({std::begin(jobs::kFusedOperators), std::end(jobs::kFusedOperators)}, ", ");
+        throw Error(option->get_name() + " needs --project" +
+                    (serves_fused ? ", or one of the operators " + fused : ""));
     }
 }
 

@@ -46,6 +46,7 @@ others=$(sed -n 's/^load_priority=//p' "$vendors/config.ini" 2>/dev/null | tr -d
 echo "load_priority=$name$others" >"$fresh/config.ini"
 mv "$fresh/config.ini" "$vendors/config.ini"
 
-[ "$root" = "${ASCEND_OPP_PATH:-}" ] || echo "To use it: source $vendors/$name/bin/set_env.bash"
+[ "$root" = "${ASCEND_OPP_PATH:-}" ] ||
+    echo "To use it: source '$(printf %s "$vendors/$name" | sed "s/'/'\\\\''/g")/bin/set_env.bash'"
 echo SUCCESS
 exit 0

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -67,8 +68,22 @@ def test_a_project_is_renamed_throughout(tmp_path, template):
     assert template == "add" or warnings_of(project, "--house-rules") == []
 
 
-def test_a_new_add_passes_its_test(tmp_path):
-    run_own_test(new(tmp_path, "add"))
+def test_a_new_add_passes_its_test_by_the_command_that_is_printed(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "ASCRIG"}
+    command = ascrig("new", tmp_path / "it's mine/my_op", env=environment).stdout.splitlines()[-1]
+    command = command.replace("python3", shlex.quote(sys.executable))
+    done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "warning" not in done.stderr
+
+
+def test_a_class_that_a_built_in_shadows_is_warned_of(tmp_path):
+    project = new(tmp_path, "add")
+    for name in ("op_host/my_op.cpp", "op_kernel/my_op.cpp", "op_kernel/my_op_tiling.h"):
+        (project / name).write_text((project / name).read_text().replace("MyOp", "Add"))
+    (project / "op_kernel/my_op.cpp").rename(project / "op_kernel/add.cpp")
+    stderr = ascrig("op", "Add", "--project", project, code=2).stderr
+    assert "warning: CANN has a built-in Add" in stderr and "the input x is missing" in stderr
 
 
 def test_a_project_builds_with_cmake_and_its_example_runs(tmp_path):
@@ -115,6 +130,7 @@ def test_the_recipes_for_the_tiling_change_it(tmp_path):
     follow(dict(RECIPES)["The L2 split on or off"], project)
     after = ascrig("op", "my_op", "--project", project, *INPUTS).stderr
     assert "tiles: 3 x 80 + 1 x 60 rows" in after and "split for L2 into 4 pieces" in after
+    assert re.search(r"^tiling data: .* \(\d\d times 0\) ", after, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

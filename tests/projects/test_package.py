@@ -95,6 +95,12 @@ def test_how_a_package_is_found(built):
     assert "cannot use the package damaged" in built.shell("ASCEND_CUSTOM_OPP_PATH=damaged " + call, 1).stderr
 
 
+def test_the_installer_prints_a_command_that_works_in_any_folder(built):
+    hint = built.shell("""build/custom_opp_*.run --install-path="$PWD/it's \\$here" """).stdout.splitlines()[0]
+    result = built.shell(hint.removeprefix("To use it: ") + '\necho "$ASCEND_CUSTOM_OPP_PATH"')
+    assert "/it's $here/vendors/acme" in result.stdout
+
+
 def test_a_nested_copy(built):
     result = built.shell(INSTALLED + "build/custom_opp_*.run; ls opp/vendors/acme; cat opp/vendors/config.ini")
     assert "would nest" in result.stderr

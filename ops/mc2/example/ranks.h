@@ -89,7 +89,10 @@ struct Rank {
 
 // The whole of a program. `work` runs on each rank's own thread, and returns how many elements it found wrong.
 inline int run_ranks(int64_t count, const std::function<int64_t(const Rank&)>& work) {
-    check(count >= 1 && count <= 64 ? 0 : 1, "reading the number of ranks");
+    if (count < 1 || count > 64) {
+        std::fputs("the argument is the number of ranks, such as 2 or 8\n", stderr);
+        return EXIT_FAILURE;
+    }
     check(aclInit(nullptr), "aclInit");
     std::vector<int32_t> devices(count);
     std::iota(devices.begin(), devices.end(), 0);

@@ -72,6 +72,18 @@ ge::DataType type_for_literal(const Parameter& parameter, const project::Definit
     return model == nullptr ? ge::DT_INT64 : model->GetDataType();
 }
 
+// Most tiling data has long runs of zeros.
+std::string spell_words(const std::vector<uint32_t>& words) {
+    constexpr ptrdiff_t kShortestRun = 4;
+    std::string text;
+    for (auto word = words.begin(); word != words.end();) {
+        const ptrdiff_t run = std::find_if(word, words.end(), [&](uint32_t next) { return next != *word; }) - word;
+        text += run < kShortestRun ? fmt::format(" {}", *word) : fmt::format(" ({} times {})", run, *word);
+        word += run < kShortestRun ? 1 : run;
+    }
+    return text;
+}
+
 }  // namespace
 
 Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::Operator>& op, unsigned rank,
@@ -89,8 +101,13 @@ Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::
     call.attributes.values = attribute_values(definition_, request.attributes);
     for (size_t at = 0; at < groups.size(); ++at) {
         const std::string& name = definition_.groups[at];
-        if (!all_named(request.attributes, name).empty()) continue;
-        call.attributes.values[definition_.slot_of(name)] = project::attribute_value(groups[at].c_str());
+        const std::vector<NamedText> given = all_named(request.attributes, name);
+        if (given.empty()) {
+            call.attributes.values[definition_.slot_of(name)] = project::attribute_value(groups[at].c_str());
+        } else if (at == 0 || !given[0].text.empty()) {
+            throw Error(fmt::format("--attr {}: leave it out, since this command makes and names the group{}", name,
+                                    at == 0 ? "" : "; or give it empty, to leave the group unused"));
+        }
     }
     for (const Parameter& input : definition_.inputs) call.inputs.add(open_input(input, call));
     for (const Parameter& output : definition_.outputs) call.outputs.add(declare_output(output, call));
@@ -121,8 +138,6 @@ std::vector<gert::Tensor> Rank::open_input(const Parameter& parameter, const pro
         tensors.emplace_back(gert::StorageShape{}, gert::StorageFormat{project::kAnyFormat, project::kAnyFormat},
                              gert::kOnDeviceHbm, project::graph_type_of(type.element), address);
         set_shape(tensors.back(), graph_shape(type.shape, spec.name));
-        for (const NamedText& format : all_named(request_.formats, parameter.name))
-            apply_format(format, tensors.back());
     }
     for (const NamedText& value : all_named(request_.values, parameter.name)) {
         tensors.push_back(literal_tensor(value, parameter, type_for_literal(parameter, definition_, so_far),
@@ -131,6 +146,10 @@ std::vector<gert::Tensor> Rank::open_input(const Parameter& parameter, const pro
     check_count(parameter, tensors.size());
     if (tensors.empty() && parameter.presence == ops::REQUIRED) {
         throw Error(fmt::format("the input {0} is missing: give --in {0}={0}.npy", parameter.name));
+    }
+    for (const NamedText& format : all_named(request_.formats, parameter.name)) {
+        if (tensors.empty()) throw Error(fmt::format("--format {0}: there is no --in {0}", parameter.name));
+        for (gert::Tensor& tensor : tensors) apply_format(format, tensor);
     }
     return tensors;
 }
@@ -161,10 +180,16 @@ std::vector<gert::Tensor> Rank::declare_output(const Parameter& parameter, const
             continue;
         }
         if (spec.element) tensor.SetDataType(project::graph_type_of(*spec.element));
-        if (!spec.shape) continue;
-        set_shape(tensor, graph_shape(*spec.shape, spec.name));
-        for (const NamedText& format : all_named(request_.formats, parameter.name)) apply_format(format, tensor);
+        if (spec.shape) set_shape(tensor, graph_shape(*spec.shape, spec.name));
+        for (const NamedText& format : all_named(request_.formats, parameter.name)) {
+            apply_format(format, tensor);
+            // Inference gives only the origin shape.
+            if (!spec.shape && !project::is_plain(tensor.GetStorageFormat()))
+                throw Error(fmt::format("--format {0}: give --out {0} its type and shape too", spec.name));
+        }
     }
+    if (tensors.empty() && !all_named(request_.formats, parameter.name).empty())
+        throw Error(fmt::format("--format {0}: there is no --out {0}", parameter.name));
     return tensors;
 }
 
@@ -222,9 +247,9 @@ std::string Rank::explain() const {
     std::erase_if(types, [](const std::string& macro) { return !macro.starts_with("-DDTYPE_"); });
     return fmt::format(
         "kernel: {} in {}\ncolumn: {} ({})\ntiling key: {}\nblocks: {}\nworkspace: {} bytes\n"
-        "tiling data: {} bytes; as 32-bit words: {}\n",
+        "tiling data: {} bytes; as 32-bit words:{}\n",
         definition_.kernel_name, plan_.op->kernel.file, plan_.column.index, fmt::join(types, " "), plan_.tiling_key,
-        plan_.blocks, plan_.workspace_bytes, plan_.tiling_data.size(), fmt::join(words, " "));
+        plan_.blocks, plan_.workspace_bytes, plan_.tiling_data.size(), spell_words(words));
 }
 
 void Rank::launch() {

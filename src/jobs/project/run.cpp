@@ -54,8 +54,10 @@ std::shared_ptr<const project::Operator> load_operator(const OperatorRequest& re
         settings.source.auto_sync = *request.options.auto_sync;
         settings.auto_sync_origin = "--cce-auto-sync";
     }
-    if (const std::string warning = folder_warning(built.layout, definition.type); !warning.empty()) {
-        fmt::print(stderr, "ascrig: warning: {}\n", warning);
+    const bool may_be_shadowed = !request.is_built_in && is_custom_package(built.layout);
+    for (const std::string& warning :
+         {folder_warning(built.layout, definition.type), may_be_shadowed ? shadow_warning(definition.type) : ""}) {
+        if (!warning.empty()) fmt::print(stderr, "ascrig: warning: {}\n", warning);
     }
     if (!definition.is_configured) {
         runtime::print_note(fmt::format("{} has no AddConfig for {}, only for {}", definition.type,

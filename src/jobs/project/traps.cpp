@@ -13,6 +13,10 @@ constexpr std::string_view kBuiltIns =
 
 }  // namespace
 
+bool is_custom_package(const Layout& layout) {
+    return std::ranges::count(layout.commands, "npu_op_package", &CMakeCommand::name) != 0;
+}
+
 std::string shadow_warning(const std::string& type) {
     if (!driver::contains(kBuiltIns, " " + type + " ")) return {};
     return fmt::format(

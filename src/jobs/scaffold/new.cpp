@@ -8,6 +8,7 @@
 #include <map>
 
 #include "driver/installation.h"
+#include "driver/process.h"
 #include "driver/text.h"
 #include "driver/tokens.h"
 #include "jobs/project/traps.h"
@@ -167,6 +168,14 @@ void write_folder(const fs::path& folder, const Files& files) {
     }
 }
 
+// A project's test runs the ascrig on the PATH, unless told of another.
+std::string setting_for_tests() {
+    const fs::path own = driver::installation().executable;
+    const std::optional<fs::path> on_path = driver::find_program("ascrig");
+    std::error_code ignored;
+    return on_path && fs::equivalent(*on_path, own, ignored) ? "" : "ASCRIG=" + driver::shell_quote(own.string()) + " ";
+}
+
 }  // namespace
 
 std::string template_names() {
@@ -185,7 +194,8 @@ void write_new_project(const NewRequest& request) {
     const Name name = parse_name(path.filename());
     const fs::path folder = path.parent_path() / name.snake;
     write_folder(folder, project_files(*source, name));
-    fmt::print("Wrote the operator {} in {}. To test it:\n    python3 {}\n", name.camel, folder.string(),
+    fmt::print("Wrote the operator {} in {}. To test it, with NumPy installed:\n    {}python3 {}\n", name.camel,
+               folder.string(), setting_for_tests(),
                driver::shell_quote((folder / "tests" / ("test_" + name.snake + ".py")).string()));
 }
 
