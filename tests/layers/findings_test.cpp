@@ -64,6 +64,12 @@ TEST(Scratch, TheHostsLeastIsEnoughAndNoMore) {
          }},
         {"SoftMax", GetSoftMaxMinTmpSize(kHostShape, 2, false),
          [](Ub& ub, Scratch scratch) { SoftMax(ub.make<half>(512), ones<half>(ub), scratch, kNoTiling, kRows); }},
+        {"SoftmaxFlash", GetSoftMaxFlashMinTmpSize(kHostShape, 2, false, false),
+         [](Ub& ub, Scratch scratch) {
+             const auto x = ones<half>(ub);
+             SoftmaxFlash<half>(x, ones<half>(ub), ones<half>(ub), x, ones<half>(ub), ones<half>(ub), ones<half>(ub),
+                                scratch, kNoTiling, false, kRows);
+         }},
         {"SoftmaxFlashV2", GetSoftMaxFlashV2MinTmpSize(kHostShape, 4, 4, true),
          [](Ub& ub, Scratch scratch) {
              const auto x = ones<float>(ub);
@@ -276,6 +282,30 @@ TEST(SoftMaxTiling, CutsRowsIntoRoundsThatFit) {
     SoftMaxTilingFunc(ge::Shape({32, 128}), 2, GetSoftMaxMaxTmpSize(ge::Shape({32, 128}), 2, false), kernel);
     EXPECT_EQ(kernel.splitM, 32);
     EXPECT_TRUE(IsBasicBlockInSoftMax(kernel));
+}
+
+TEST(SoftMaxTiling, OfEachRelativeCoversTheRowsAndTakesThemAllInTheMostScratch) {
+    const ge::Shape shape({5, 7, 128});
+    const auto expect_rounds = [](uint32_t most, auto tiling, const auto& fill) {
+        fill(most, tiling);
+        EXPECT_EQ(tiling.splitM, 35);
+        fill(most / 3, tiling);
+        EXPECT_LT(tiling.splitM, 35);
+        EXPECT_EQ(tiling.rangeM * tiling.splitM + tiling.tailM, 35);
+    };
+    expect_rounds(GetLogSoftMaxMaxTmpSize(shape, 2, false), LogSoftMaxTiling{},
+                  [&](uint32_t bytes, auto& tiling) { LogSoftMaxTilingFunc(shape, 2, bytes, tiling); });
+    expect_rounds(GetSoftMaxFlashMaxTmpSize(shape, 2, true, false), kNoTiling,
+                  [&](uint32_t bytes, auto& tiling) { SoftMaxFlashTilingFunc(shape, 2, bytes, tiling, true); });
+    expect_rounds(GetSoftMaxFlashV2MaxTmpSize(shape, 2, 4, true), kNoTiling,
+                  [&](uint32_t bytes, auto& tiling) { SoftMaxFlashV2TilingFunc(shape, 2, 4, bytes, tiling, true); });
+    expect_rounds(GetSoftMaxGradMaxTmpSize(shape, 2, false, false), kNoTiling,
+                  [&](uint32_t bytes, auto& tiling) { SoftMaxGradTilingFunc(shape, 2, bytes, tiling); });
+    uint32_t most = 0;
+    uint32_t least = 0;
+    GetSoftMaxFlashV3MaxMinTmpSize(shape, 2, 4, most, least, true);
+    expect_rounds(most, kNoTiling,
+                  [&](uint32_t bytes, auto& tiling) { SoftMaxFlashV3TilingFunc(shape, 2, 4, bytes, tiling, true); });
 }
 
 BEGIN_TILING_DATA_DEF(Nest)

@@ -122,6 +122,90 @@ TEST(RowNorms, MatchDoubles) {
     check_row_norms<half>(131);
 }
 
+TEST(Norms, KeepEdgeValuesInTheirGroups) {
+    run_on_both([](Ub& ub) {
+        const Standardised wanted(kEdges, kEdgeRows, kEpsilon, [](size_t at) { return at / 3; });
+        const auto src = ub.put<float>(kEdges, 3, 8);
+        const auto ones = ub.put<float>(Values(8, 1));
+        const auto zeros = ub.put<float>(Values(kEdgeRows * 8, 0));
+        const auto mean = ub.make<float>(8);
+        const auto variance = ub.make<float>(8);
+        const auto scratch = ub.scratch();
+        LocalTensor<float> dst;
+        const auto fresh = [&] { return dst = ub.make<float>(kEdgeRows * 8); };
+        const auto holds = [&](const Values& y) { return are_near(take(dst, kEdgeRows, 3, 8), y, 1e-5); };
+        const ge::Shape shape({1, kEdgeRows, 8});
+        const ge::Shape original({1, kEdgeRows, 3});
+
+        LayerNormTiling layer;
+        GetLayerNormNDTillingInfo(ge::Shape({1, kEdgeRows, 8, 3}), 16384, 4, false, layer);
+        LayerNorm(fresh(), mean, variance, src, ones, zeros, scratch, kEpsilon, layer);
+        EXPECT_TRUE(holds(wanted.y));
+        EXPECT_TRUE(are_near(take(mean, kEdgeRows), wanted.mean, 1e-6));
+        EXPECT_TRUE(are_near(take(variance, kEdgeRows), wanted.variance, 1e-6));
+        Normalize<float, float, false, kBare>(fresh(), ub.make<float>(8), mean, variance, src, {}, {}, scratch,
+                                              kEpsilon, {kEdgeRows, 3, 8});
+        EXPECT_TRUE(holds(wanted.y));
+
+        DeepNormTiling deep;
+        EXPECT_TRUE(GetDeepNormTilingInfo(shape, original, 16384, 4, false, false, deep));
+        DeepNorm(fresh(), mean, variance, src, zeros, zeros, ones, scratch, 1, kEpsilon, deep);
+        EXPECT_TRUE(holds(wanted.y));
+
+        GroupNormTiling groups;
+        GetGroupNormNDTilingInfo(ge::Shape({1, kEdgeRows, 1, 3}), 16384, 4, false, kEdgeRows, groups);
+        GroupNorm(fresh(), mean, variance, src, ones, zeros, scratch, kEpsilon, groups);
+        EXPECT_TRUE(holds(wanted.y));
+
+        RmsNormTiling rms;
+        EXPECT_TRUE(GetRmsNormTilingInfo(shape, original, 16384, 4, rms));
+        RmsNorm(fresh(), src, ones, scratch, kEpsilon, rms);
+        EXPECT_TRUE(holds(tabulate(kEdges.size(), [](size_t at) {
+            const double squares = sum_over(3, [&](size_t other) { return std::pow(kEdges[at / 3 * 3 + other], 2); });
+            return kEdges[at] / std::sqrt(squares / 3 + kEpsilon);
+        })));
+
+        // Its groups are columns.
+        const auto turned = [](const Values& x) {
+            return tabulate(24, [&](size_t at) { return at % 8 < kEdgeRows ? x[at % 8 * 3 + at / 8] : 0; });
+        };
+        BatchNormTiling batches;
+        EXPECT_TRUE(GetBatchNormNDTilingInfo(ge::Shape({8, 1, 8}), ge::Shape({3, 1, 8}), 16384, 4, false, batches));
+        BatchNorm(fresh(), mean, variance, ub.put<float>(turned(kEdges)), ones, zeros, scratch, kEpsilon, batches);
+        EXPECT_TRUE(are_near(take(dst, 24), turned(wanted.y), 1e-5));
+    });
+}
+
+TEST(LayerNormGrad, KeepsEdgeGradientsInTheirRowsAndColumns) {
+    run_on_both([](Ub& ub) {
+        const Values x = ub.random<float>(kEdges.size(), -3, 5);
+        const Standardised at_x(x, kEdgeRows, kEpsilon, [](size_t at) { return at / 3; });
+        const ge::Shape shape({1, kEdgeRows, 8, 3});
+        LayerNormGradTiling tiling;
+        LayerNormGradBetaTiling parameter_tiling;
+        GetLayerNormGradNDTilingInfo(shape, 16384, 4, false, tiling);
+        GetLayerNormGradBetaNDTilingInfo(shape, 16384, 4, false, parameter_tiling);
+        const auto gradient = ub.put<float>(kEdges, 3, 8);
+        const auto dst = ub.make<float>(kEdgeRows * 8);
+        const auto normalised = ub.make<float>(kEdgeRows * 8);
+        const auto of_beta = ub.make<float>(8);
+        LayerNormGrad(dst, normalised, gradient, ub.put<float>(x, 3, 8), ub.put<float>(at_x.variance),
+                      ub.put<float>(at_x.mean), ub.put<float>(Values(3, 1)), ub.scratch(), kEpsilon, tiling);
+        LayerNormGradBeta(ub.make<float>(8), of_beta, normalised, gradient, ub.scratch(), parameter_tiling);
+        const Values results = take(dst, kEdgeRows, 3, 8);
+        for (size_t at = 0; at < results.size(); ++at) {
+            const size_t first = at / 3 * 3;
+            const double shared = sum_over(
+                3, [&](size_t other) { return kEdges[first + other] * (1 + at_x.y[first + other] * at_x.y[at]) / 3; });
+            const double wanted = (kEdges[at] - shared) / std::sqrt(at_x.variance[at / 3] + kEpsilon);
+            // Whether infinities cancel into NaN depends on the order of the terms.
+            EXPECT_TRUE(std::isfinite(wanted) ? are_near({results[at]}, {wanted}, 1e-4) : !std::isfinite(results[at]))
+                << at;
+        }
+        EXPECT_TRUE(are_near(take(of_beta, 3), {kNan, kInfinity, -kInfinity}));
+    });
+}
+
 TEST(LayerNormGrad, MatchesFiniteDifferences) {
     run_on_both([](Ub& ub) {
         Rows<float> rows(ub, 11);
@@ -236,6 +320,30 @@ TEST(Welford, GivesTheStatisticsOfTheWholeRow) {
             EXPECT_TRUE(are_near(take(variance, 1), {wanted.variance[0] * length / (length - 1)}, 1e-5));
         });
     }
+}
+
+TEST(Welford, KeepsEdgeValuesInTheirLanes) {
+    run_on_both([](Ub& ub) {
+        const Standardised wanted(kEdges, kEdgeRows, 0, [](size_t at) { return at / 3; });
+        const auto means = ub.put<float>(Values(8, 0));
+        const auto squares = ub.put<float>(Values(8, 0));
+        for (uint32_t round = 0; round < 3; ++round) {
+            const auto src = ub.put<float>(tabulate(kEdgeRows, [&](size_t row) { return kEdges[row * 3 + round]; }));
+            WelfordUpdate<float, float, false, kInPlace>(means, squares, means, squares, src, ub.scratch(),
+                                                         {1, 8, kEdgeRows, 1.0F / (round + 1)});
+        }
+        const Values sums = take(squares, kEdgeRows);
+        const auto mean = ub.make<float>(1);
+        const auto variance = ub.make<float>(1);
+        for (uint32_t row = 0; row < kEdgeRows; ++row) {
+            WelfordFinalize(mean, variance, ub.put<float>(Values(8, means.GetValue(row))),
+                            ub.put<float>(Values(8, sums[row])), ub.scratch(256), {3, 8, 3, 8, 0, 0, 0.125, 1.0F / 24});
+            const double result = variance.GetValue(0);
+            EXPECT_TRUE(std::isfinite(wanted.variance[row]) ? are_near({result}, {wanted.variance[row]}, 1e-6)
+                                                            : !std::isfinite(result))
+                << row;
+        }
+    });
 }
 
 TEST(Pad, AddsAndRemovesColumns) {

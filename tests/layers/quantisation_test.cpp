@@ -123,6 +123,48 @@ TEST(Policies, ShareFactorsByChannelTokenAndGroup) {
     check_policy<3, 1>({1, 64});
 }
 
+TEST(Policies, TakeTheLimitsOfTheirTypesAndEdgeScales) {
+    static constexpr DequantizeConfig kDequantize{DequantizePolicy::PER_TOKEN, false};
+    static constexpr AntiQuantizeConfig kAntiQuantize{AntiQuantizePolicy::PER_TOKEN, true};
+    run_on_950([](Ub& ub) {
+        const auto scale = ub.put<float>(kEdges);
+        const uint32_t rows = kEdges.size();
+        const auto limits = [&](double most) {
+            return tabulate(rows * 32, [&](size_t at) { return at % 3 == 0 ? -most - 1 : at % 3 == 1 ? 0 : most; });
+        };
+        const Values words = limits(INT32_MAX);
+        const Values bytes = limits(INT8_MAX);
+        const auto dst = ub.make<float>(rows * 32);
+        Dequantize<kDequantize>(dst, ub.put<int32_t>(words), scale, 0, {rows, 32});
+        EXPECT_TRUE(are_near(take(dst, rows * 32),
+                             tabulate(rows * 32, [&](size_t at) { return words[at] * kEdges[at / 32]; }), 1e-6));
+        AntiQuantize<kAntiQuantize>(dst, ub.put<int8_t>(bytes), scale, ub.put<float>(Values(rows, 128)), {rows, 32});
+        EXPECT_TRUE(are_near(take(dst, rows * 32),
+                             tabulate(rows * 32, [&](size_t at) { return (bytes[at] + 128) * kEdges[at / 32]; })));
+    });
+}
+
+TEST(AscendDequant, TakesEdgeScalesAndOverflowsHalves) {
+    run_on_both([](Ub& ub) {
+        const auto dst = ub.make<half>(32);
+        AscendDequant(dst, ub.put<int32_t>({INT32_MAX, INT32_MIN, 0, 1, 7}, 5, 8),
+                      ub.put<float>({1, 0x1p-20, kInfinity, 0x1p-24, kNan}), {1, 8, 5});
+        EXPECT_TRUE(are_near(take(dst, 5), {kInfinity, -2048, kNan, 0x1p-24, kNan}));
+    });
+}
+
+TEST(AscendAntiQuant, TakesEdgeScalesAndOverflowsHalves) {
+    run_on_both([](Ub& ub) {
+        const Values x = tabulate(64, [](size_t at) { return at % 3 == 0 ? -128 : at % 3 == 1 ? 1 : 127; });
+        const auto dst = ub.make<half>(64);
+        for (const double scale : {0.0, 0x1p-24, 1024.0, -kInfinity, kNan}) {
+            AscendAntiQuant<int8_t, half, false>(dst, ub.put<int8_t>(x), half{-1}, static_cast<half>(scale), 1);
+            EXPECT_TRUE(
+                are_near(take(dst, 64), tabulate(64, [&](size_t at) { return rounded<half>((x[at] - 1) * scale); })));
+        }
+    });
+}
+
 TEST(AscendDequant, ScalesTheFirstColumnsIntoPaddedRows) {
     run_on_both([](Ub& ub) {
         const Values x = ub.random<int32_t>(3 * 19, -2e9, 2e9);
@@ -206,6 +248,7 @@ TEST(DropOut, TakesMasksOfBytesOrBitsWithOrWithoutPadding) {
         const auto src = ub.put<float>(x);
         const LocalTensor<float> results[] = {ub.make<float>(72), ub.make<float>(72), ub.make<float>(72),
                                               ub.make<float>(72)};
+        DropOutBitModeInit(ub.scratch(32));
         DropOut(results[0], src, ub.put<uint8_t>(kept, 24, 32), 0.8F, {3, 24, 32});
         DropOut<float, false, DROPOUT_MODE_BYTE_ALIGN>(results[1], src, ub.put<uint8_t>(kept), ub.scratch(), 0.8F,
                                                        {3, 24, 24});

@@ -79,6 +79,32 @@ TEST(PatternReductions, LetNanWinAndTakeUnpaddedRowsOnThe950) {
     });
 }
 
+TEST(Reductions, KeepEdgeValuesInTheirRows) {
+    run_on_both([](Ub& ub) {
+        const auto src = ub.put<float>(kEdges, 3, 8);
+        const uint32_t shape[] = {kEdgeRows, 3};
+        const Values sums = folded(kEdges, 3, false, kAdd);
+        const Values means = tabulate(kEdgeRows, [&](size_t row) { return sums[row] / 3; });
+        LocalTensor<float> dst;
+        const auto fresh = [&] { return dst = ub.make<float>(8); };
+        const auto holds = [&](const Values& wanted) { return are_near(take(dst, wanted.size()), wanted, 1e-6); };
+        ReduceSum<float, AR>(fresh(), src, shape, true);
+        EXPECT_TRUE(holds(sums));
+        ReduceSum<float, RA>(fresh(), src, shape, true);
+        EXPECT_TRUE(holds(folded(kEdges, 3, true, kAdd)));
+        ReduceMean<float, AR>(fresh(), src, shape, true);
+        EXPECT_TRUE(holds(means));
+        Sum(fresh(), src, {kEdgeRows, 8, 3});
+        EXPECT_TRUE(holds(sums));
+        Mean<float>(fresh(), src, {kEdgeRows, 8, 3});
+        EXPECT_TRUE(holds(means));
+        Values products = folded(kEdges, 3, false, kMultiply);
+        products[2] = -kInfinity;  // past the largest float
+        ReduceProd<float, AR>(fresh(), src, shape, true);
+        EXPECT_TRUE(holds(products));
+    });
+}
+
 TEST(Sum, MatchesDoubles) {
     run_on_both([](Ub& ub) {
         for (const uint32_t columns : {1, 63, 65, 1001}) {

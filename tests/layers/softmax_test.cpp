@@ -75,6 +75,36 @@ TEST(SoftMax, KeepsEdgeValuesInTheirRows) {
     });
 }
 
+TEST(SoftMax, ItsRelativesKeepEdgeValuesInTheirRows) {
+    run_on_both([](Ub& ub) {
+        const Softmax wanted(kEdges, 3);
+        const SoftMaxShapeInfo shape{kEdgeRows, 8, kEdgeRows, 3};
+        const auto src = ub.put<float>(kEdges, 3, 8);
+        const auto sum = ub.put<float>(repeated(wanted.sum, 8));
+        const auto max = ub.put<float>(repeated(wanted.max, 8));
+        const auto rescale = ub.make<float>(kEdgeRows * 8);
+        LocalTensor<float> dst;
+        const auto fresh = [&] { return dst = ub.make<float>(kEdgeRows * 8); };
+        const auto holds = [&](const Values& y) { return are_near(take(dst, kEdgeRows, 3, 8), y, 1e-6); };
+        SimpleSoftMax<float>(fresh(), sum, max, src, kNoTiling, shape);
+        EXPECT_TRUE(holds(wanted.probabilities));
+        SoftmaxFlash<float>(fresh(), sum, max, src, rescale, sum, max, kNoTiling, false, shape);
+        EXPECT_TRUE(holds(wanted.probabilities));
+        SoftmaxFlashV2<float>(fresh(), sum, max, src, rescale, sum, max, kNoTiling, shape);
+        EXPECT_TRUE(holds(wanted.exponentials));
+        LogSoftMax<float>(fresh(), sum, max, src, ub.scratch(), {}, shape);
+        EXPECT_TRUE(holds(tabulate(kEdges.size(), [&](size_t at) { return std::log10(wanted.probabilities[at]); })));
+
+        const Values sums = tabulate(
+            kEdgeRows, [](size_t row) { return sum_over(3, [&](size_t at) { return kEdges[row * 3 + at] / 4; }); });
+        const auto quarters = ub.put<float>(Values(kEdgeRows * 8, 0.25));
+        SoftmaxGrad(fresh(), src, quarters, kNoTiling, false, shape);
+        EXPECT_TRUE(holds(tabulate(kEdges.size(), [&](size_t at) { return (kEdges[at] - sums[at / 3]) / 4; })));
+        SoftmaxGradFront(fresh(), src, quarters, kNoTiling, shape);
+        EXPECT_TRUE(holds(repeated(sums, 3)));
+    });
+}
+
 TEST(SoftMax, TakesTheShapeOfTheTensorOrElseOfTheTiling) {
     run_on_both([](Ub& ub) {
         const Values x = ub.random<float>(32, -2, 2);
@@ -210,6 +240,22 @@ TEST(SoftmaxFlashV3, UndoesTheShiftOfEachPart) {
                                           {8, 512, 8, 512, 2, 8, kAlpha});
         EXPECT_TRUE(are_near(take(tail, 4096), columns_of(wanted.exponentials, 1024, 512, 512), 5e-3));
         EXPECT_TRUE(are_near(take(sum, 8, 1, 8), wanted.sum, 5e-3));
+    });
+}
+
+TEST(SoftmaxFlashV3, KeepsEdgeValuesInTheirRows) {
+    run_on_both([](Ub& ub) {
+        Values x(8 * 512, 1);
+        x[512 + 3] = kNan;
+        x[3 * 512 + 511] = 65504;
+        x[5 * 512] = -65504;
+        const auto src = ub.put<half>(x);
+        const auto mean = ub.make<float>(64);
+        const auto sum = ub.make<float>(64);
+        const auto max = ub.make<float>(64);
+        SoftmaxFlashV3<half, float>(src, mean, sum, max, src, ub.make<half>(128), mean, sum, max, kNoTiling,
+                                    {8, 512, 8, 512, 1, 8, 0});
+        EXPECT_TRUE(are_near(take(src, 4096), Softmax(x, 512).exponentials, 1e-3));
     });
 }
 

@@ -22,6 +22,11 @@ inline constexpr SoftMaxTiling kNoTiling{};
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
+// Rows of three, in which floats hold every square: zeros, tiny, huge, each value that is not finite, and a plain row.
+inline constexpr uint32_t kEdgeRows = 7;
+inline const Values kEdges = {0, -0.0, 0, 0x1p-60,    -0x1p-61, 0, 0x1p60, -0x1p59, 0x1p58, 1, kInfinity,
+                              2, 1,    2, -kInfinity, kNan,     1, 2,      -1,      0.5,    3};
+
 template <class T>
 constexpr uint32_t padded(uint32_t count) {
     constexpr uint32_t kBlock = kBlockBytes / sizeof(T);

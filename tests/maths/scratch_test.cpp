@@ -110,6 +110,31 @@ TEST(Scratch, TheHostsLeastSizeIsWhatTheKernelDemands) {
     EXPECT_EQ(GetGeluMaxTmpSize(ge::Shape({4096}), 2), 8192U);
 }
 
+// Each of these has parameters of its own, so each could mix them up.
+TEST(Scratch, TheIrregularHostFunctionsGiveTheDocumentedRanges) {
+    using Range = std::pair<uint32_t, uint32_t>;
+    const ge::Shape shape({3, 1001});
+    const auto range_of = [](auto function, const auto&... arguments) {
+        Range range{9, 9};
+        function(arguments..., range.second, range.first);
+        return range;
+    };
+    const Range whole{256, 6016};
+    EXPECT_EQ(range_of(GetExpMaxMinTmpSize, shape, 2, false), whole);
+    EXPECT_EQ(range_of(GetGeluMaxMinTmpSize, shape, 2), whole);
+    EXPECT_EQ(range_of(GetReGluMaxMinTmpSize, shape, 2, false), whole);
+    EXPECT_EQ(range_of(GetSigmoidMaxMinTmpSize, shape, 2, false), whole);
+    EXPECT_EQ(range_of(GetPowerMaxMinTmpSize, ge::Shape({1}), shape, false, 2, false), whole);
+    EXPECT_EQ(range_of(GetCumSumMaxMinTmpSize, shape, 2, true, false), whole);
+    EXPECT_EQ(range_of(GetCumSumMaxMinTmpSize, shape, 4, false, false), Range(0, 0));
+    EXPECT_EQ(range_of(GetClampMaxMinTmpSize, shape, 2, false), Range(32, 32));
+    EXPECT_EQ(range_of(GetSiluTmpSize, shape, 2, false), Range(0, 0));
+    EXPECT_EQ(range_of(GetSwishTmpSize, shape, 2, false), Range(0, 0));
+    Range range;
+    GetSwiGLUMaxMinTmpSize(shape, 2, range.second, range.first, false);
+    EXPECT_EQ(range, whole);
+}
+
 TEST(Scratch, OfTheLogarithmsOnlyLog2OfHalvesNeedsAny) {
     const auto copies = [](auto get_factor, uint32_t type_size) {
         uint32_t nodes = 9;
