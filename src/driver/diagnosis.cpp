@@ -204,6 +204,18 @@ bool needs_clang(std::string_view messages) {
     return std::ranges::any_of(kRefusals, [&](std::string_view refusal) { return contains(messages, refusal); });
 }
 
+void refuse_register_api(std::string_view messages) {
+    for (const std::string_view line : split_at(messages, "\n")) {
+        if (!contains(line, " error: ") || is_in_foreign_scope(line)) continue;
+        const std::vector<std::string_view> parts = split_at(subject_of(line, kMissingNames), ":");
+        if (parts.empty() || !is_one_of(parts.back(), {"Reg", "MicroAPI", "asc_vf_call"})) continue;
+        throw CompileError(place_of(line),
+                           fmt::format("{} is of the register API, which only the 950 has: choose it with --chip 950 "
+                                       "or --npu-arch=dav-3510",
+                                       parts.back()));
+    }
+}
+
 void explain_failure(const std::string& compiler, const Completion& completion) {
     std::string messages = completion.errors;
     while (messages.ends_with('\n')) messages.pop_back();

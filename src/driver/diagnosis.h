@@ -23,6 +23,9 @@ std::vector<NotModelled::Use> missing_features(std::string_view messages,
 // Whether g++ refused something that the vendor's compiler, a clang, accepts.
 bool needs_clang(std::string_view messages);
 
+// For a chip with no register API: if the source missed that, throws a CompileError of one line that says so.
+void refuse_register_api(std::string_view messages);
+
 // Throws NotModelled, CompileError, or for a fault of the machine, Error.
 [[noreturn]] void explain_failure(const std::string& compiler, const Completion& completion);
 

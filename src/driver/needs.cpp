@@ -10,6 +10,7 @@
 #include "driver/build_error.h"
 #include "driver/dependencies.h"
 #include "driver/diagnosis.h"
+#include "driver/installation.h"
 #include "driver/vendor_names.h"
 #include "support/files.h"
 
@@ -99,7 +100,9 @@ bool is_in_own_headers(std::string_view word) {
 class Reader {
 public:
     Reader(std::string_view preprocessed, std::string_view chip, std::vector<Need>& needs)
-        : parts_(split_by_owner(preprocessed)), chip_(chip), needs_(needs) {}
+        : parts_(split_by_owner(preprocessed, (installation().include / "ascendc/").string())),
+          chip_(chip),
+          needs_(needs) {}
 
     void read() {
         std::set<std::pair<std::string_view, std::string_view>> seen;

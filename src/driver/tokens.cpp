@@ -208,9 +208,11 @@ report::SourceLine Tokens::line_of(size_t index) const {
 std::vector<std::string> all_files(std::string_view preprocessed) { return files_of(preprocessed, true); }
 std::vector<std::string> user_files(std::string_view preprocessed) { return files_of(preprocessed, false); }
 
-OwnedText split_by_owner(std::string_view preprocessed) {
+OwnedText split_by_owner(std::string_view preprocessed, std::string_view own_headers) {
     // A system header's macro is marked as the system's even where the user expands it, so files are known by name.
-    const std::vector<std::string> own_files = user_files(preprocessed);
+    std::vector<std::string> own_files = user_files(preprocessed);
+    // The prelude is named by its path, so it and what it includes are not marked.
+    std::erase_if(own_files, [&](const std::string& file) { return file.starts_with(own_headers); });
     OwnedText text;
     std::string* part = &text.systems;
     for (size_t at = 0; at < preprocessed.size();) {

@@ -65,11 +65,11 @@ private:
 std::vector<std::string> all_files(std::string_view preprocessed);
 std::vector<std::string> user_files(std::string_view preprocessed);
 
-// A preprocessed source in two: the lines of the user's files, and those of system headers, which ascrig's are.
+// A preprocessed source in two: the lines of the user's files, and those of system headers and of `own_headers`.
 struct OwnedText {
     std::string users;
     std::string systems;
 };
-OwnedText split_by_owner(std::string_view preprocessed);
+OwnedText split_by_owner(std::string_view preprocessed, std::string_view own_headers);
 
 }  // namespace ascrig::driver

@@ -210,6 +210,7 @@ Words Toolchain::translate_and_compile(const Unit& unit, const CompileOptions& o
 Words Toolchain::compile(const Unit& unit, const CompileOptions& options) const try {
     return translate_and_compile(unit, options);
 } catch (const CompileError& error) {
+    if (!options.architecture->has_register_api) refuse_register_api(error.what());
     if (compiler_.is_clang || !needs_clang(error.what())) throw;
     if (const auto clang = compiler_.is_users_choice ? std::nullopt : find_clang()) {
         return Toolchain(*clang).translate_and_compile(unit, options);

@@ -52,7 +52,7 @@ __global__ void k() {
     SetAippFunctions();
 #endif
 #if __NPU_ARCH__ == 3510
-    asc_add();
+    asc_add(), asc_sync_wait();
 #endif
 }
 """
@@ -78,6 +78,7 @@ def test_what_a_source_needs_is_named_by_line_though_it_does_not_compile(user):
 
     newer = user.run("coverage", "needy.asc", "--chip", "950", code=4).stderr
     assert "asc_add (the C API)" in newer and "Rint\n" not in newer and "950 Rint" not in newer
+    assert "asc_sync_wait (the C API)" in newer
 
 
 def test_names_of_the_users_own_are_not_the_vendors(user):
@@ -89,7 +90,7 @@ namespace AscendC { struct Helper {}; }
 const char* text = "LoadImageToLocal";
 int f(mine::Conv3D::Te t, AscendC::Helper) { return *SetAippFunctions(&t.dim3) + mine::Conv3D::Gemm; }
 """
-    result = user.run("coverage", user.write("own.cpp", source))
+    result = user.run("coverage", user.write("own.cpp", source), user.write("own.asc", source))
     assert result.report["findings"] == []
     assert "nothing is absent" in result.stderr
 

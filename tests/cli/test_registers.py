@@ -23,6 +23,15 @@ def test_clang_takes_over_a_template_that_only_its_arguments_name(user):
     user.run(*LAUNCH, "-DOFFSET=0", "-DUNQUALIFIED")
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_wrong_chip_gets_one_line_that_names_the_right_one(user, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    source = user.write("early.asc", "void f() {\n    AscendC::Reg::RegTensor<float> a, b;\n}\n")
+    (line,) = user.run("run", source, code=2, ASCRIG_CXX=compiler).stderr.splitlines()
+    assert "early.asc:2: error: Reg is of the register API" in line and "--chip 950" in line
+
+
 def test_a_finding_names_the_line_of_the_operation(user):
     lines = (user.folder / "registers.asc").read_text().splitlines()
     findings = user.run(*LAUNCH, "-DOFFSET=1", code=3).report["findings"]
