@@ -42,6 +42,9 @@ ascrig_module(api)
 ascrig_module(check)
 # The checker runs at every instruction, and is a tenth faster for this.
 set_source_files_properties(check/core_checker.cpp check/pipe_races.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+ascrig_module(timing)
+# Records are built by naming a few of their fields.
+target_compile_options(ascrig_timing PRIVATE -Wno-missing-field-initializers)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11)
 ascrig_module(project)

@@ -10,6 +10,7 @@ namespace ascrig {
 
 struct TensorRef {
     static constexpr int64_t kUnsized = INT64_MAX / 2;
+    static constexpr uint8_t kUncached = UINT8_MAX - 1;  // the position of GM whose accesses bypass L2
 
     std::byte* address = nullptr;  // where the first element is in the host's memory
     std::byte* origin = nullptr;   // the address before any operator[]; in GM it tells which allocation is meant

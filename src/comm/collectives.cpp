@@ -30,6 +30,7 @@ void show(machine::RankCore& core, const Round& round) {
         for (const Piece& piece : pieces) {
             if (piece.bytes == 0) continue;
             Instruction instruction(collective.op, Pipe::s);
+            instruction.scalar = pieces.size();  // the ranks, for the timing model
             instruction.add(name, piece.tensor, type, role, piece.bytes);
             core.show(instruction);
             if (collective.op == Op::all_gather && role == Role::read) break;

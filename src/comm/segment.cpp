@@ -182,9 +182,12 @@ uint64_t Segment::window_bytes(WindowKind kind) const {
 
 machine::Window Segment::window(uint32_t rank, WindowKind kind, bool has_unseen_users) {
     const uint64_t bytes = header_->terms.window_bytes;
-    return {descriptor_, kControlBytes + rank * (2 * bytes + kStatusWindowBytes) + static_cast<unsigned>(kind) * bytes,
-            std::shared_ptr<SharedLock>(shared_from_this(), &header_->seats[rank].window_lock), has_unseen_users,
-            kind != WindowKind::status};
+    return {descriptor_,
+            kControlBytes + rank * (2 * bytes + kStatusWindowBytes) + static_cast<unsigned>(kind) * bytes,
+            std::shared_ptr<SharedLock>(shared_from_this(), &header_->seats[rank].window_lock),
+            has_unseen_users,
+            kind != WindowKind::status,
+            rank};
 }
 
 }  // namespace ascrig::comm

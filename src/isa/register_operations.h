@@ -1,8 +1,8 @@
 // The table of operations on registers, read from the rows in include/ascrig/register_operations.def.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <iterator>
 
 #include "ascrig/op.h"
 #include "ascrig/registers.h"
@@ -37,9 +37,6 @@ static_assert(std::size(kRegisterOperations) == reg::kOperationCount);
 constexpr const RegisterOperation& describe(reg::Operation operation) {
     return kRegisterOperations[static_cast<unsigned>(operation)];
 }
-
-// How often a register function has run each operation.
-using RegisterCounts = std::array<uint32_t, reg::kOperationCount>;
 
 // The instructions that stand for a whole register function, and for the bytes that one of its calls loads or stores.
 Op register_function_op();

@@ -31,6 +31,14 @@ struct Lease {
     const void* freed_at;  // the return address of its FreeTensor; null while it is held
 };
 
+// Work of the Matmul API that is no instruction, but counts for time.
+enum class LibraryStep : uint8_t {
+    product,       // the scalar program sets one up
+    block,         // or works out one base block's addresses
+    static_block,  // the same from a constant tiling
+    unit_flags,    // the next Fixpipe takes the result as it appears, and the next Mmad follows it as closely
+};
+
 class Core {
 public:
     Core(const Core&) = delete;
@@ -64,6 +72,8 @@ public:
     // The same on the scalar pipe, with something to read.
     virtual void post_message(const Channel& mailbox, std::unique_ptr<Message> message) = 0;
     virtual std::unique_ptr<Message> receive_message(const ChannelChoice& mailboxes) = 0;
+
+    virtual void note(LibraryStep step) = 0;
 
     // A tensor that the kernel has made in one of the core's memories, at the caller's line.
     virtual void place(const TensorRef& tensor) = 0;

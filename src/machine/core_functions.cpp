@@ -4,7 +4,7 @@
 namespace ascrig::machine {
 namespace {
 
-// Where host code that uses registers counts its operations.
+// For host code that uses registers.
 constinit RegisterUnit idle_unit;
 
 }  // namespace
@@ -62,12 +62,16 @@ void RunningCore::enter_function(const RegisterModes& modes, SiteId at) {
     unit_.modes = modes;
     unit_.unfinished_stores = 0;
     if (!is_observed_) return;
-    unit_.counts = {};
+    unit_.steps = 0;
     Instruction function(isa::register_function_op(), Pipe::v);
     function.site = at;
     observe([&](CoreObserver& observer) {
         observer.executing(function);
         if (RegisterWatcher* watcher = observer.watch_registers(at)) unit_.watcher = watcher;
+        if (const std::span<isa::RegisterStep> room = observer.log_registers(); !room.empty()) {
+            unit_.log = room.data();
+            unit_.log_end = room.data() + room.size();
+        }
     });
 }
 
@@ -81,6 +85,7 @@ void RunningCore::end_function() {
     observe([&](CoreObserver& observer) { observer.ended_function(unit_); });
     unit_.ub_bytes = 0;
     unit_.watcher = nullptr;
+    unit_.log = unit_.log_end = nullptr;
 }
 
 void RunningCore::run_deferred(FunctionStep& function, SiteId at) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "machine/observer.h"
 #include "machine/sites.h"
 
 namespace ascrig::machine {
@@ -168,6 +169,7 @@ report::Report Findings::report() const {
     result.verdict = report::judge(result.findings, Verdict::clean);
     result.launches = launches_;
     result.launches_omitted = launches_omitted_;
+    for (const auto& observer : settings_.observers) observer->fill_in_report(result);
     return result;
 }
 

@@ -24,6 +24,7 @@ struct Window {
     std::shared_ptr<SharedLock> lock;  // held while a core accesses the window
     bool has_unseen_users;             // in other processes
     bool follows_buffer_size;          // HCCL_BUFFSIZE
+    uint32_t rank;                     // whose HBM it is
 };
 
 // It holds its addresses, margins included, for a while after it is freed, so that late uses can be named.

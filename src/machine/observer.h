@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "ascrig/instruction.h"
 #include "ascrig/launch.h"
+#include "isa/register_step.h"
 #include "machine/core.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
@@ -54,8 +56,9 @@ public:
     virtual void polled(const Instruction& /*instruction*/, const Operand& /*source*/, std::byte* /*received*/) {}
 
     // A register function is `executing` as an instruction of V with no operands. One observer may then watch its
-    // loads and stores, and at its end all get the counts of its operations (machine/register_unit.h).
+    // loads and stores, and one may give room for a log of its first steps (machine/register_unit.h).
     virtual RegisterWatcher* watch_registers(SiteId /*function*/) { return nullptr; }
+    virtual std::span<isa::RegisterStep> log_registers() { return {}; }
     virtual void ended_function(const RegisterUnit& /*unit*/) {}
 
     virtual void signalled(Pipe /*pipe*/, Signal /*signal*/, const void* /*caller*/) {}
@@ -79,6 +82,7 @@ public:
     virtual void deferred(Pipe /*pipe*/, const Instruction* /*instruction*/) {}
     virtual void resumed(Pipe /*pipe*/) {}
 
+    virtual void noted(LibraryStep /*step*/) {}
     virtual void placed(const TensorRef& /*tensor*/, SiteId /*site*/) {}
     virtual void reserved_for_flags(const TensorRef& /*tensor*/, uint64_t /*bytes*/) {}
 
@@ -106,6 +110,9 @@ public:
 
     virtual std::unique_ptr<CoreObserver> core_started(ObservedCore& core) = 0;
     virtual void launch_ended(const LaunchInfo& /*launch*/, std::vector<Occurrence>& /*found*/) {}
+    // After launch_ended, and for the run as a whole.
+    virtual void fill_in(const LaunchInfo& /*launch*/, report::LaunchRecord& /*record*/) {}
+    virtual void fill_in_report(report::Report& /*report*/) const {}
     virtual void host_accessed(const HostAccess& /*access*/, std::vector<Occurrence>& /*found*/) {}
     // The host has waited for every task so far: all that comes later follows all of them.
     virtual void settled(std::vector<Occurrence>& /*found*/) {}

@@ -6,6 +6,7 @@
 
 #include "ascrig/api/registers.h"
 #include "isa/register_operations.h"
+#include "isa/register_step.h"
 #include "machine/registers.h"
 
 namespace ascrig::machine {
@@ -45,7 +46,10 @@ struct RegisterUnit {
     std::byte* ub = nullptr;
     uint64_t ub_bytes = 0;  // 0 outside a function, so that one comparison bounds an access and refuses that too
     RegisterWatcher* watcher = nullptr;
-    isa::RegisterCounts counts{};
+    // Both are null unless an observer wants a log. Steps that do not fit are only counted.
+    isa::RegisterStep* log = nullptr;
+    isa::RegisterStep* log_end = nullptr;
+    uint64_t steps = 0;
     RegisterModes modes;
     SiteId deferred_from = 0;  // where the function was issued, if it runs later
 

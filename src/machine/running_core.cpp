@@ -186,6 +186,10 @@ TensorRef RunningCore::memory(Memory memory) {
     return {base, base, memories_.size(memory), 0, 0, memory, 0};
 }
 
+void RunningCore::note(LibraryStep step) {
+    observe([&](CoreObserver& observer) { observer.noted(step); });
+}
+
 void RunningCore::place(const TensorRef& tensor) {
     // Raw pointers may reach any of it, and must find it poisoned before they write, not after.
     const int64_t offset = tensor.address - memories_.base(tensor.memory);

@@ -78,6 +78,7 @@ public:
     void receive(Pipe pipe, const ChannelChoice& channels) override;
     void post_message(const Channel& mailbox, std::unique_ptr<Message> message) override;
     std::unique_ptr<Message> receive_message(const ChannelChoice& mailboxes) override;
+    void note(LibraryStep step) override;
     void place(const TensorRef& tensor) override;
     void reserve_for_flags(const TensorRef& tensor, uint64_t bytes, const char* api_name) override;
     void finish(Pipe pipe) override;

@@ -215,7 +215,9 @@ void Scheduler::end_launch(Lock& lock, Launch& launch) {
     for (const auto& [core, text] : launch.output) print(text);
     const auto [ending, text] = describe_ending(launch);
     const uint32_t rank = launch.peers.empty() ? launch.stream->device : launch.info.rank;
-    findings_.record_launch({launch.info.kernel.name, rank, launch.info.blocks});
+    report::LaunchRecord record{launch.info.kernel.name, rank, launch.info.blocks};
+    for (const auto& observer : settings_.observers) observer->fill_in(launch.info, record);
+    findings_.record_launch(std::move(record));
     findings_.add(std::move(launch.found), launch.info.kernel.name);
     lock.lock();
     for (const auto& peers : launch.peers) peers->launch_ended(ending, text);

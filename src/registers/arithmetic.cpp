@@ -214,7 +214,7 @@ void compute_arithmetic(Form form, Register& dst, const Register& first, Second 
 }
 
 void compare(Form form, Mask& dst, const Register* first, Second second, const Mask& mask) {
-    count(form.operation);
+    count(form, &dst, first, second);
     require_type(form);
     if (!form.is_pair) return compare_single(form, dst, *first, second, mask);
     const unsigned part = width_of(form.type) / 2;
@@ -234,7 +234,7 @@ void compare(Form form, Mask& dst, const Register* first, Second second, const M
 void add_with_carry(Form form, Mask& carry, Register& dst, const Register& first, const Register& second,
                     const Mask* carry_in, const Mask& mask) {
     constexpr unsigned kWidth = sizeof(uint32_t);
-    count(form.operation);
+    count(form, &dst, &first, {&second});
     require_type(form);
     const bool subtracts = form.operation == Operation::sub_with_carry;
     const Selection selection(mask, kWidth);
@@ -256,7 +256,7 @@ void add_with_carry(Form form, Mask& carry, Register& dst, const Register& first
 
 void multiply_wide(Form form, Register& low, Register& high, const Register& first, const Register& second,
                    const Mask& mask) {
-    count(form.operation);
+    count(form, &low, &first, {&second});
     require_type(form);
     const Lineage lineage = lineage_of_words(first, second);
     Register results[2];

@@ -46,7 +46,7 @@ void require_type(Form form) {
 }
 
 void compute(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
-    count(form.operation);
+    count(form, dst, first, second);
     require_type(form);
     if (isa::describe(form.operation).kind == isa::RegisterKind::reduction) {
         compute_reduction(form, dst, first, mask);

@@ -93,7 +93,7 @@ void load_any(Transfer transfer, Register& dst, Register* second, const void* ad
 }
 
 void load_blocks(Register& dst, const void* address, uint32_t block_stride, const Mask& mask) {
-    const Mover mover(Operation::load_blocks, &dst, __builtin_return_address(0));
+    const Mover mover(Operation::load_blocks, &dst, __builtin_return_address(0), blocks_in_one_group(block_stride));
     std::byte* const from = mover.start(address, kBlockBytes);
     const int64_t stride = static_cast<int16_t>(block_stride) * int64_t{kBlockBytes};
     gather_active_blocks(mover, dst, mask, [&](unsigned block) { return from + block * stride; });

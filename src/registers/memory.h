@@ -1,16 +1,25 @@
 // The two steps of every load and store: finding its bytes in UB, and moving them in sight of the checker.
 #pragma once
 
+#include <numeric>
+
 #include "registers/values.h"
 
 namespace ascrig::reg {
 
+// How many of a register's blocks, this many blocks apart, share one of UB's eight groups of banks.
+constexpr uint8_t blocks_in_one_group(uint32_t block_stride) {
+    return block_stride == 0 ? 1 : std::gcd(block_stride, kBlocksPerRepeat);
+}
+
 // One call of a load or a store.
 class Mover {
 public:
-    Mover(Operation operation, const void* variable, const void* caller)
+    // `passes` is as in isa::RegisterStep.
+    Mover(Operation operation, const void* variable, const void* caller, uint8_t passes = 1)
         : operation_(operation), variable_(variable), caller_(caller) {
-        count(operation);
+        count(operation, writes() ? nullptr : variable, writes() ? variable : nullptr, nullptr, ElementType::opaque,
+              passes);
     }
 
     // The host's address for one of the kernel's. It flags one that is not a multiple of `alignment`.

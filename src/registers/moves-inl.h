@@ -110,7 +110,7 @@ HWY_NOINLINE inline void load_spread(Transfer transfer, Register& dst, Register*
     dst.trace.stamp = 0;
     if (own.watcher != nullptr) own.watcher->loaded({Operation::load, bytes, from, &dst, caller}, dst.trace);
     if (dst.trace.stamp >= Trace::kDoubtful) return load_any(transfer, dst, second, address, caller);
-    count(Operation::load);
+    count(Operation::load, &dst);
     if (!widens) return fill_bytes(dst.bytes, repeated(unsigned_element(from, 0, bytes), bytes));
     ASCRIG_UNROLLED
     for (unsigned index = 0; index < kWords; index += kWordStep)
@@ -129,7 +129,7 @@ inline void load_register(Transfer transfer, Register& dst, Register* second, co
         for (unsigned line = 0; line < kBytes; line += 64) __builtin_prefetch(own.next_tile + line, 0, 2);
         own.next_tile += kBytes;
     }
-    count(Operation::load);
+    count(Operation::load, &dst);
     dst.trace.stamp = 0;
     if (own.watcher != nullptr)
         own.watcher->loaded({Operation::load, kBytes, from, &dst, __builtin_return_address(0)}, dst.trace);
@@ -157,7 +157,7 @@ inline void store_register(Transfer transfer, void* address, const Register& src
     } else {
         copy_bytes(to, src.bytes);
     }
-    count(Operation::store);
+    count(Operation::store, nullptr, &src);
     if (own.watcher != nullptr)
         own.watcher->stored({Operation::store, bytes, to, &src, __builtin_return_address(0)}, nullptr, src.trace);
 }

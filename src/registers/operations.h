@@ -33,6 +33,11 @@ constexpr bool takes_scalar(Operation operation) {
            operation == muls_cast || operation == duplicate || operation == arange;
 }
 
+[[gnu::always_inline]] inline void count(Form form, const void* result, const Register* first, Second second) {
+    count(form.operation, result, first, takes_scalar(form.operation) ? nullptr : second.lanes, form.type,
+          form.is_pair || form.result_is_pair ? 2 : 1);
+}
+
 constexpr bool accumulates(Operation operation) {
     return operation == Operation::axpy || operation == Operation::mul_add_dst || operation == Operation::mul_dst_add;
 }

@@ -110,7 +110,7 @@ void compute_shuffle(Form form, Register& dst, const Register& first, Second sec
 }
 
 void interleave(Form form, Register* dst0, Register* dst1, const Register* first, const Register* second) {
-    count(form.operation);
+    count(form.operation, dst0, first, second, form.type, form.is_pair ? 2 : 1);
     const unsigned parts = form.is_pair ? 2 : 1;
     const auto shuffle = form.operation == Operation::interleave ? zip : unzip;
     for (unsigned part = 0; part < parts; ++part) {

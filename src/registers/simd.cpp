@@ -34,8 +34,8 @@ HWY_NOINLINE void keep_active(Form form, Register& dst, const std::byte* result,
 
 // Calls write(bytes) for the result, and puts its active elements into `dst`. False if that needs the general way.
 template <class Write>
-HWY_INLINE bool produce(Form form, Register& dst, uint32_t stamp, const Mask& mask, unsigned width,
-                        const Write& write) {
+HWY_INLINE bool produce(Form form, Register& dst, const Register* first, Second second, uint32_t stamp,
+                        const Mask& mask, unsigned width, const Write& write) {
     stamp = std::max(stamp, mask.trace.stamp);
     if (stamp >= Trace::kDoubtful) return false;
     const bool is_full = mask.full_from <= width;
@@ -47,7 +47,7 @@ HWY_INLINE bool produce(Form form, Register& dst, uint32_t stamp, const Mask& ma
     }
     write(result);
     dst.trace.stamp = stamp;
-    count(form.operation);
+    count(form, &dst, first, second);
     if (!is_full) keep_active(form, dst, result, mask, width);
     return true;
 }
@@ -148,7 +148,7 @@ void map(Form form, Register* dst, const Register* first, Second second, const M
         }
     };
     if ((Function::kFlushes && form.variant != 0) || !has_usual_modes<T>() ||
-        !produce(form, *dst, stamp, mask, sizeof(T), write)) {
+        !produce(form, *dst, first, second, stamp, mask, sizeof(T), write)) {
         compute(form, dst, first, second, mask);
     }
 }
@@ -160,14 +160,14 @@ void duplicate(Form form, Register* dst, const Register* first, Second second, c
         fill_bytes(to, repeated(of_lane ? element<uint64_t>(first->bytes, 0) : second.scalar, width));
     };
     if (form.is_pair || form.variant != 0 ||
-        !produce(form, *dst, of_lane ? first->trace.stamp : 0, mask, width, write)) {
+        !produce(form, *dst, first, second, of_lane ? first->trace.stamp : 0, mask, width, write)) {
         compute(form, dst, first, second, mask);
     }
 }
 
 void move(Form form, Register* dst, const Register* first, Second second, const Mask& mask) {
     const auto write = [&](std::byte* to) ASCRIG_IN_LINE { copy_bytes(to, first->bytes); };
-    if (form.is_pair || !produce(form, *dst, first->trace.stamp, mask, width_of(form.type), write)) {
+    if (form.is_pair || !produce(form, *dst, first, second, first->trace.stamp, mask, width_of(form.type), write)) {
         compute(form, dst, first, second, mask);
     }
 }
@@ -178,7 +178,7 @@ void select(Form form, Register* dst, const Register* first, Second second, cons
     if (stamp >= Trace::kDoubtful) return compute(form, dst, first, second, mask);
     blend(dst->bytes, first->bytes, second.lanes->bytes, filled(mask.bits, sizeof(T)));
     dst->trace.stamp = stamp;
-    count(form.operation);
+    count(form, dst, first, second);
 }
 
 #if ASCRIG_HAS_WIDE_VECTORS
@@ -201,7 +201,7 @@ void widen(Form form, Register* dst, const Register* first, Second second, const
         }
     };
     if (form.result != ElementType::float32 || (place != 0 && mask.full_from > sizeof(Narrow)) ||
-        !produce(form, *dst, first->trace.stamp, mask, sizeof(float), write)) {
+        !produce(form, *dst, first, second, first->trace.stamp, mask, sizeof(float), write)) {
         compute(form, dst, first, second, mask);
     }
 }
@@ -219,7 +219,7 @@ void narrow(Form form, Register* dst, const Register* first, Second second, cons
         }
     };
     if (!(isa::kF16 | isa::kBF16 | isa::kI32).contains(form.result) || form.merges ||
-        !produce(form, *dst, first->trace.stamp, mask, sizeof(float), write)) {
+        !produce(form, *dst, first, second, first->trace.stamp, mask, sizeof(float), write)) {
         compute(form, dst, first, second, mask);
     }
 }
@@ -264,7 +264,7 @@ void reduce_floats(Form form, Register* dst, const Register* first, Second secon
     hn::StoreU(hn::IfThenElseZero(hn::FirstN(d64, 1), hn::Set(d64, static_cast<uint64_t>(place) << 32 | bits)), d64,
                reinterpret_cast<uint64_t*>(dst->bytes));
     dst->trace.stamp = stamp;
-    count(form.operation);
+    count(form, dst, first, second);
 }
 
 #endif

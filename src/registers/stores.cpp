@@ -99,7 +99,7 @@ void store_any(Transfer transfer, void* address, const Register& src, const Regi
 }
 
 void store_blocks(unsigned width, void* address, const Register& src, uint32_t block_stride, const Mask& mask) {
-    const Mover mover(Operation::store_blocks, &src, __builtin_return_address(0));
+    const Mover mover(Operation::store_blocks, &src, __builtin_return_address(0), blocks_in_one_group(block_stride));
     std::byte* to = mover.start(address, kBlockBytes);
     const int64_t stride = static_cast<int16_t>(block_stride) * int64_t{kBlockBytes};
     const Selection selection(mask, width);

@@ -12,7 +12,19 @@
 namespace ascrig::reg {
 
 inline machine::RegisterUnit& unit() { return *machine::running_unit; }
-inline void count(Operation operation) { ++unit().counts[static_cast<unsigned>(operation)]; }
+
+// For the timing model. The pointers only tell the kernel's registers apart.
+[[gnu::always_inline]] inline void count(Operation operation, const void* result = nullptr, const void* first = nullptr,
+                                         const void* second = nullptr, ElementType type = ElementType::opaque,
+                                         uint8_t passes = 1) {
+    machine::RegisterUnit& own = unit();
+    if (own.log == nullptr) [[likely]]
+        return;
+    ++own.steps;
+    if (own.log == own.log_end) return;
+    const auto name = [](const void* variable) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(variable)); };
+    *own.log++ = {operation, type, passes, name(result), name(first), name(second)};
+}
 
 // Two values of 4 bits make one element.
 constexpr unsigned width_of(ElementType type) { return std::max(bits_of(type) / 8, 1U); }

@@ -2,22 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "report/profile.h"
 #include "report/rule.h"
+#include "report/source_line.h"
 #include "support/error.h"
 
 namespace ascrig::report {
-
-struct SourceLine {
-    std::string file;
-    int line = 0;
-    std::string function;
-
-    bool operator==(const SourceLine&) const = default;
-};
 
 struct Location {
     std::string role;  // what happens there: "write", "allocated"
@@ -41,6 +36,9 @@ struct LaunchRecord {
     std::string kernel;
     uint32_t rank = 0;
     uint32_t blocks = 0;
+    // Modelled, if that was asked for. In a mixed kernel, a pipe that both kinds of core have is the cube core's.
+    std::optional<double> task_us{};
+    PipeTimes pipe_us{};
 };
 
 struct Report {
@@ -50,6 +48,7 @@ struct Report {
     uint64_t suppressed = 0;  // findings that a suppression file matched
     std::vector<LaunchRecord> launches;
     uint64_t launches_omitted = 0;  // those past the limit on records
+    std::optional<Profile> profile;
 };
 
 std::string_view name_of(Verdict verdict);

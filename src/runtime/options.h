@@ -36,6 +36,14 @@ struct Options {
     unsigned max_printed = kDefaultMaxPrinted;  // findings of each severity; 0: all
     std::string transport{};                    // "shm" or "mpi"; empty: the latter under mpirun
     unsigned ranks_per_server = kDefaultRanksPerServer;
+    bool profile = false;
+    std::string trace_path{};
+    std::string html_path{};
+    std::string chip_path{};  // absolute; constants of the timing model
+    bool shares = false;      // report::KernelProfile::shares_us
+
+    bool wants_timeline() const { return !trace_path.empty() || !html_path.empty(); }
+    bool wants_times() const { return profile || shares || wants_timeline(); }
 
     // For a process that leaves the writing of them to another.
     void clear_report_paths() {

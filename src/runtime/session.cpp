@@ -16,6 +16,7 @@
 #include "runtime/ending.h"
 #include "runtime/interruptions.h"
 #include "runtime/options.h"
+#include "timing/timer.h"
 
 namespace ascrig::runtime {
 namespace {
@@ -121,6 +122,12 @@ private:
         }
     }
 
+    timing::Settings timing_settings() {
+        return {.rates = chip::rates_of(chip()),
+                .wants_timeline = options_.wants_timeline(),
+                .wants_shares = options_.shares};
+    }
+
     machine::Settings settings() {
         machine::Settings settings;
         settings.threads = options_.threads;
@@ -134,6 +141,7 @@ private:
             };
         }
         if (options_.check) settings.observers.push_back(check::make_checker());
+        if (options_.wants_times()) settings.observers.push_back(timing::make_timer(chip(), timing_settings()));
         return settings;
     }
 

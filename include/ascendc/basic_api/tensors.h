@@ -212,9 +212,11 @@ public:
         return 0;
     }
 
-    // A hint: it changes no result.
+    // It changes only the modelled time.
     template <CacheRwMode rwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode /*mode*/) {}
+    void SetL2CacheHint(CacheMode mode) {
+        this->ref_.position = mode == CacheMode::CACHE_MODE_DISABLE ? ascrig::TensorRef::kUncached : 0;
+    }
 
 private:
     static constexpr uint64_t kLargestSize = uint64_t{1} << 48;

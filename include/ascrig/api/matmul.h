@@ -79,6 +79,7 @@ struct Description {
     LoadCallback load_a;
     LoadCallback load_b;
     StoreCallback store_c;
+    bool has_constant_tiling;
 
     constexpr const MatrixType& operator[](Input input) const { return inputs[static_cast<unsigned>(input)]; }
 };

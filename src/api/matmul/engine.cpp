@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "api/contracts.h"
 #include "api/core_state.h"
@@ -15,6 +16,7 @@ namespace ascrig::api::matmul {
 namespace {
 
 using isa::kFractalRows;
+using machine::LibraryStep;
 
 // The documents' threshold: Mmads of fewer fractals of C need a barrier between them.
 constexpr int64_t kLeastUnbarredFractals = 10;
@@ -238,6 +240,7 @@ unsigned Engine::held_result(const Product& product, const char* what) {
 
 void Engine::multiply(const Product& product, const Block& block, bool accumulates, const TensorRef* l0c) {
     adopt(product);
+    if (std::exchange(last_serial_, product.serial) != product.serial) core_.note(LibraryStep::product);
     TensorRef result = l0c != nullptr ? *l0c : TensorRef{};
     if (l0c == nullptr) {
         const unsigned buffer = accumulates ? held_result(product, "enPartialSum") : l0c_.assign({product.owner});
@@ -256,6 +259,7 @@ void Engine::multiply(const Product& product, const Block& block, bool accumulat
         const bool adds_bias = product.bias && k == 0 && !accumulates;
         const int64_t depth =
             round_up(std::min(product.base_k, block.k_end - k), product.is_scaled() ? kDepthPerScalePair : 1);
+        core_.note(product.description->has_constant_tiling ? LibraryStep::static_block : LibraryStep::block);
         const unsigned left = fetch_factor(product, true, block.row, block.rows, k, depth);
         const unsigned right = fetch_factor(product, false, block.column, columns, k, depth);
         const unsigned table = adds_bias ? fetch_bias(product, block) : 0;
@@ -292,6 +296,7 @@ void Engine::store(const Product& product, const Block& block, const Delivery& d
     }
     if (quantisers) quantisers = quantisers->from(0, delivery.column);
 
+    if (product.description->uses_unit_flag) core_.note(LibraryStep::unit_flags);
     order(core_, Pipe::m, Pipe::fix);
     core_.barrier(Pipe::fix);
     store_result(core_, product, result.from(delivery.row, delivery.column), quantisers ? &quantisers->tensor : nullptr,

@@ -55,6 +55,7 @@ private:
     machine::Core& core_;
     bool is_serving_ = false;
     int64_t lent_bytes_ = 0;
+    uint64_t last_serial_ = 0;
     Plan plan_;
     Path a_;
     Path b_;

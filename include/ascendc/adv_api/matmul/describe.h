@@ -62,7 +62,7 @@ constexpr uint32_t disabled_matmul_calls(const MatmulConfig& config) {
 }
 
 template <class A, class B, class C, class Bias, class Callbacks>
-constexpr mm::Description describe_matmul(const MatmulConfig& config, mm::Policy policy) {
+constexpr mm::Description describe_matmul(const MatmulConfig& config, mm::Policy policy, bool has_constant_tiling) {
     return {{matrix_type<A>(), matrix_type<B>(), matrix_type<Bias>(), kScaleType<A>, kScaleType<B>,
              side_type(ascrig::ElementType::uint8, kIndexMemory<B>, mm::Format::nz),
              side_type(ascrig::ElementType::uint64, ascrig::Memory::gm)},
@@ -83,7 +83,8 @@ constexpr mm::Description describe_matmul(const MatmulConfig& config, mm::Policy
             disabled_matmul_calls(config),
             Callbacks::kLoadA,
             Callbacks::kLoadB,
-            Callbacks::kStoreC};
+            Callbacks::kStoreC,
+            has_constant_tiling};
 }
 
 inline void apply_constants(TCubeTiling& /*tiling*/, const MatmulConfig& /*config*/) {}

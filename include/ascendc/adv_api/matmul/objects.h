@@ -145,8 +145,8 @@ private:
         return bits;
     }
 
-    static constexpr mm::Description kDescription =
-        describe_matmul<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CB>(ToMatmulConfig(MM_CFG), Policy::kPolicy);
+    static constexpr mm::Description kDescription = describe_matmul<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CB>(
+        ToMatmulConfig(MM_CFG), Policy::kPolicy, std::is_same_v<std::decay_t<decltype(MM_CFG)>, MatmulApiStaticTiling>);
 };
 
 }  // namespace detail

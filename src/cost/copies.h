@@ -1,0 +1,71 @@
+// What a copy to or from GM asks of its own core, and of the L2 and the HBM that all cores share.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ascrig/instruction.h"
+#include "chip/nddma.h"
+#include "chip/rates.h"
+
+namespace ascrig::cost {
+
+enum class Path : uint8_t { ub_load, ub_store, cube_load, cube_store };
+
+constexpr bool is_store(Path path) { return path == Path::ub_store || path == Path::cube_store; }
+
+struct Traffic {
+    Path path;
+    double rows;  // contiguous runs of GM
+    double row_bytes;
+    double extra_lines = 0;    // that the runs touch beyond those that their length needs
+    double missed_share = 0;   // of its bytes, that go to or come from HBM; more than all if its rows are short
+    double evicted_bytes = 0;  // of earlier stores, that L2 writes to HBM to make room
+    bool is_crowded = false;   // another core is fetching the same bytes
+};
+
+// All in the core's cycles.
+struct Demand {
+    double core;  // the least that it holds its pipe
+    double l2;    // of the time of each shared memory, which serves one copy after another
+    double hbm;
+    double latency;  // after the last of the three
+};
+
+inline Demand demand_of(const Traffic& traffic, const chip::Rates& rates) {
+    const chip::FittedRates& fitted = rates.fitted;
+    const double per_ns = rates.cycles_per_us / 1000;
+    const double missed = traffic.missed_share;
+    const bool stores = is_store(traffic.path);
+    const double bytes =
+        traffic.rows * traffic.row_bytes + traffic.extra_lines * rates.path.line_bytes * fitted.unaligned_share;
+    const double bytes_per_cycle = traffic.path == Path::ub_load    ? rates.path.ub_load_bytes_per_cycle
+                                   : traffic.path == Path::ub_store ? rates.path.ub_store_bytes_per_cycle
+                                                                    : rates.path.cube_bytes_per_cycle;
+    const double requests = std::max(traffic.rows, bytes / chip::kRequestBytes);
+    const double per_request = fitted.hit_request + std::min(missed, 1.0) * (fitted.miss_request - fitted.hit_request);
+    const double ns_per_kib = (stores ? fitted.hbm_write_ns_per_kib : fitted.hbm_read_ns_per_kib) +
+                              (traffic.is_crowded ? fitted.crowded_ns_per_kib : 0);
+    const double hbm_ns = missed * bytes / 1024 * ns_per_kib +
+                          std::min(missed, 1.0) * traffic.rows * fitted.hbm_row_ns +
+                          traffic.evicted_bytes / 1024 * fitted.hbm_write_ns_per_kib;
+    return {.core = std::max({fitted.copy_issue, requests * per_request, bytes / bytes_per_cycle}),
+            .l2 = bytes / 1024 * fitted.l2_ns_per_kib * per_ns,
+            .hbm = hbm_ns * per_ns,
+            .latency = missed > 0 ? fitted.hbm_latency : fitted.l2_latency};
+}
+
+// For a plan: the cycles for which one copy holds its pipe while `cores` cores all do the same.
+inline double steady_cycles(const Demand& demand, double cores) {
+    return std::max({demand.core, demand.l2 * cores, demand.hbm * cores});
+}
+
+// The default NDDMA model's cycles for the effective view of an instruction, while `cores` cores do the same.
+double nddma_cycles(const Instruction& instruction, double cores, const chip::NddmaRates& rates = {});
+
+// One phase of a collective in which a rank sends each of `peers` a piece of this many bytes.
+inline double link_us(double piece_bytes, double peers, const chip::LinkRates& rates) {
+    return rates.start_us + piece_bytes * (rates.is_ring ? peers : std::min(peers, 1.0)) / rates.bytes_per_us;
+}
+
+}  // namespace ascrig::cost
