@@ -35,7 +35,7 @@ constexpr Rates kDav2201{
     // [ini], [ini], [kpp], [guide].
     .path = {.ub_load_bytes_per_cycle = 110,
              .ub_store_bytes_per_cycle = 86,
-             .cube_bytes_per_cycle = 166,
+             .cube_store_bytes_per_cycle = 131,
              .line_bytes = 512},
     .link = {},
     .fitted =
@@ -59,7 +59,7 @@ constexpr Rates kDav3510{
                .matmul_static_block = 155},
     .sync = {.between_pipes = 10, .between_cores = 300, .message = 1500},  // assumed
     // m009 and m011; [guide]; [vf].
-    .vector = {.head = 31, .bank_groups = 8, .has_registers = true, .function_head = 35, .window = 68},
+    .vector = {.head = 31, .bank_groups = 8, .has_registers = true, .function_head = 35, .window = 84},
     // The rates are [api]'s, the latencies from m027 and m028.
     .cube = {.float_depth = 1,
              .latency = 92,
@@ -70,7 +70,7 @@ constexpr Rates kDav3510{
     // [kpp], and the vendor's tiling.
     .path = {.ub_load_bytes_per_cycle = 113,
              .ub_store_bytes_per_cycle = 79,
-             .cube_bytes_per_cycle = 273,
+             .cube_store_bytes_per_cycle = 153,
              .line_bytes = 128},
     .link = {},
     .fitted =
@@ -88,10 +88,10 @@ LinkRates links_of(const Fabric& fabric) {
     { #name, &FittedRates::name }
 constexpr FittedConstant kFitted[] = {
     ASCRIG_FITTED(hbm_read_ns_per_kib), ASCRIG_FITTED(hbm_write_ns_per_kib), ASCRIG_FITTED(l2_ns_per_kib),
-    ASCRIG_FITTED(hbm_row_ns),          ASCRIG_FITTED(crowded_ns_per_kib),   ASCRIG_FITTED(unaligned_share),
-    ASCRIG_FITTED(hbm_latency),         ASCRIG_FITTED(l2_latency),           ASCRIG_FITTED(copy_issue),
-    ASCRIG_FITTED(hit_request),         ASCRIG_FITTED(miss_request),         ASCRIG_FITTED(scalar_access),
-    ASCRIG_FITTED(wide_division)};
+    ASCRIG_FITTED(uncached_row_ns),     ASCRIG_FITTED(crowded_ns_per_kib),   ASCRIG_FITTED(unaligned_share),
+    ASCRIG_FITTED(hbm_latency),         ASCRIG_FITTED(loaded_latency),       ASCRIG_FITTED(l2_latency),
+    ASCRIG_FITTED(copy_issue),          ASCRIG_FITTED(cube_load_per_kib),    ASCRIG_FITTED(row_cycles),
+    ASCRIG_FITTED(missed_row_cycles),   ASCRIG_FITTED(scalar_access),        ASCRIG_FITTED(wide_division)};
 #undef ASCRIG_FITTED
 static_assert(sizeof(FittedRates) == std::size(kFitted) * sizeof(double));
 

@@ -36,7 +36,7 @@ struct VectorRates {
     uint32_t bank_groups;
     bool has_registers;  // and runs the memory API as register functions
     double function_head;
-    uint32_t window;  // register operations that can be under way
+    uint32_t window;  // register operations that can wait to start
 };
 
 struct CubeRates {
@@ -52,7 +52,7 @@ struct CubeRates {
 struct PathRates {
     double ub_load_bytes_per_cycle;
     double ub_store_bytes_per_cycle;
-    double cube_bytes_per_cycle;
+    double cube_store_bytes_per_cycle;
     uint32_t line_bytes;
 };
 
@@ -68,19 +68,19 @@ struct FittedRates {
     double hbm_read_ns_per_kib;
     double hbm_write_ns_per_kib;
     double l2_ns_per_kib;
-    double hbm_row_ns;          // for each contiguous run that misses L2
-    double crowded_ns_per_kib;  // more, for bytes that another core is fetching from HBM just then
+    double uncached_row_ns;     // for each contiguous run that bypasses L2
+    double crowded_ns_per_kib;  // more, if another core is fetching the same bytes past L2 just then
     double unaligned_share;     // of a line's cost, for each line that a run touches beyond those it needs
     double hbm_latency;
+    double loaded_latency;  // more, when HBM is never idle
     double l2_latency;
-    double copy_issue;   // the least that a copy holds its pipe
-    double hit_request;  // a core has only so many requests under way, each for at most kRequestBytes of one run
-    double miss_request;
-    double scalar_access;  // GetValue or SetValue
-    double wide_division;  // of registers of 64-bit integers, which takes a subroutine
+    double copy_issue;  // the least that a copy holds its pipe
+    double cube_load_per_kib;
+    double row_cycles;         // a core has only so many requests under way: one for each run,
+    double missed_row_cycles;  // and those that miss last longer
+    double scalar_access;      // GetValue or SetValue
+    double wide_division;      // of a pair of registers of 64-bit integers, which takes a subroutine
 };
-
-inline constexpr uint32_t kRequestBytes = 512;
 
 struct Rates {
     double cycles_per_us;

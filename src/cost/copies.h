@@ -22,6 +22,8 @@ struct Traffic {
     double missed_share = 0;   // of its bytes, that go to or come from HBM; more than all if its rows are short
     double evicted_bytes = 0;  // of earlier stores, that L2 writes to HBM to make room
     bool is_crowded = false;   // another core is fetching the same bytes
+    bool is_uncached = false;
+    double hbm_load = 0;  // the share of the last microseconds for which HBM was at work
 };
 
 // All in the core's cycles.
@@ -34,25 +36,33 @@ struct Demand {
 
 inline Demand demand_of(const Traffic& traffic, const chip::Rates& rates) {
     const chip::FittedRates& fitted = rates.fitted;
-    const double per_ns = rates.cycles_per_us / 1000;
-    const double missed = traffic.missed_share;
     const bool stores = is_store(traffic.path);
     const double bytes =
         traffic.rows * traffic.row_bytes + traffic.extra_lines * rates.path.line_bytes * fitted.unaligned_share;
-    const double bytes_per_cycle = traffic.path == Path::ub_load    ? rates.path.ub_load_bytes_per_cycle
-                                   : traffic.path == Path::ub_store ? rates.path.ub_store_bytes_per_cycle
-                                                                    : rates.path.cube_bytes_per_cycle;
-    const double requests = std::max(traffic.rows, bytes / chip::kRequestBytes);
-    const double per_request = fitted.hit_request + std::min(missed, 1.0) * (fitted.miss_request - fitted.hit_request);
-    const double ns_per_kib = (stores ? fitted.hbm_write_ns_per_kib : fitted.hbm_read_ns_per_kib) +
-                              (traffic.is_crowded ? fitted.crowded_ns_per_kib : 0);
-    const double hbm_ns = missed * bytes / 1024 * ns_per_kib +
-                          std::min(missed, 1.0) * traffic.rows * fitted.hbm_row_ns +
-                          traffic.evicted_bytes / 1024 * fitted.hbm_write_ns_per_kib;
-    return {.core = std::max({fitted.copy_issue, requests * per_request, bytes / bytes_per_cycle}),
-            .l2 = bytes / 1024 * fitted.l2_ns_per_kib * per_ns,
-            .hbm = hbm_ns * per_ns,
-            .latency = missed > 0 ? fitted.hbm_latency : fitted.l2_latency};
+    const double kib = bytes / 1024;
+    const double missed_kib = traffic.missed_share * kib;
+
+    const double moving = traffic.path == Path::cube_load
+                              ? kib * fitted.cube_load_per_kib
+                              : bytes / (traffic.path == Path::ub_load    ? rates.path.ub_load_bytes_per_cycle
+                                         : traffic.path == Path::ub_store ? rates.path.ub_store_bytes_per_cycle
+                                                                          : rates.path.cube_store_bytes_per_cycle);
+    const double requesting =
+        traffic.rows * (fitted.row_cycles + std::min(traffic.missed_share, 1.0) * fitted.missed_row_cycles);
+
+    double hbm_ns = missed_kib * (stores ? fitted.hbm_write_ns_per_kib : fitted.hbm_read_ns_per_kib) +
+                    traffic.evicted_bytes / 1024 * fitted.hbm_write_ns_per_kib;
+    if (traffic.is_uncached && missed_kib > 0) hbm_ns += traffic.rows * fitted.uncached_row_ns;
+    if (traffic.is_crowded) hbm_ns += missed_kib * fitted.crowded_ns_per_kib;
+    // Hits and misses reach the cores by one path: their measured times add up.
+    if (!stores) hbm_ns += std::max(kib - missed_kib, 0.0) * fitted.l2_ns_per_kib;
+
+    const double per_ns = rates.cycles_per_us / 1000;
+    return {
+        .core = std::max({fitted.copy_issue, requesting, moving}),
+        .l2 = kib * fitted.l2_ns_per_kib * per_ns,
+        .hbm = hbm_ns * per_ns,
+        .latency = missed_kib > 0 ? fitted.hbm_latency + traffic.hbm_load * fitted.loaded_latency : fitted.l2_latency};
 }
 
 // For a plan: the cycles for which one copy holds its pipe while `cores` cores all do the same.

@@ -3,6 +3,7 @@
 // tilesim/VfSimulator.
 #include <algorithm>
 #include <array>
+#include <queue>
 #include <vector>
 
 #include "cost/instruction.h"
@@ -15,6 +16,8 @@ using isa::RegisterKind;
 using reg::Operation;
 
 constexpr double kLoadLatency = 9;
+// One register is first taken apart into a pair. The ratio is that of the measured rows m119 and m120.
+constexpr double kLoneWideDivision = 1.5;
 
 bool uses_special_unit(Operation operation) {
     return operation == Operation::div || operation == Operation::exp_sub ||
@@ -115,12 +118,14 @@ Cost function_cost(std::span<const isa::RegisterStep> log, uint64_t steps, const
     const auto named = std::ranges::find_if(log, [](const isa::RegisterStep& step) { return step.result != 0; });
     ReadyTimes ready(named != log.end() ? named->result : 0);
     Calendar ports(2), first_port(1), memory(2), writes(1);
-    std::vector<double> retired(rates.vector.window);
-    double end = 0, last_store = 0, fence = 0;
-    for (size_t index = 0; index < log.size(); ++index) {
-        const isa::RegisterStep& step = log[index];
+    std::priority_queue<double, std::vector<double>, std::greater<>> starts;  // of those in the window
+    double place = 0, end = 0, last_store = 0, fence = 0;
+    for (const isa::RegisterStep& step : log) {
         const RegisterKind kind = isa::describe(step.operation).kind;
-        double& place = retired[index % retired.size()];
+        if (starts.size() == rates.vector.window) {
+            place = std::max(place, starts.top());
+            starts.pop();
+        }
         double start = std::max({place, ready.of(step.first), ready.of(step.second)});
         if (reads_its_result(step.operation)) start = std::max(start, ready.of(step.result));
         const double interval = port_cycles(step.operation, step.type);
@@ -143,12 +148,15 @@ Cost function_cost(std::span<const isa::RegisterStep> log, uint64_t steps, const
                 cost.operations += 8.0 * kRepeatBytes * step.passes / bits_of(step.type);
                 cost.peak_cycles += 0.5 * step.passes;
             }
-            cost.wide_divisions += step.operation == Operation::div && isa::kInt64s.contains(step.type);
+            if (step.operation == Operation::div && isa::kInt64s.contains(step.type)) {
+                cost.wide_divisions += step.passes == 1 ? kLoneWideDivision : 1;
+            }
         }
         const double done = start + latency_of(step.operation, step.type);
         if (step.result != 0) ready.set(step.result, done);
         if (kind == RegisterKind::store) last_store = std::max(last_store, done);
-        place = end = std::max(end, done);
+        starts.push(start);
+        end = std::max(end, done);
     }
     const double scale = log.empty() ? 0 : static_cast<double>(steps) / static_cast<double>(log.size());
     return {.cycles = rates.vector.function_head + scale * end,

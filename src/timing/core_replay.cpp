@@ -10,7 +10,7 @@ void CoreReplay::begin(const Trace& trace, double time) {
     chunk_ = 0;
     next_chunk();
     // Most blocks are short.
-    const size_t needed = std::bit_ceil(std::min<size_t>(rest_.size(), kChunkRecords));
+    const size_t needed = std::bit_ceil(std::min<size_t>(rest_.size(), size_t{2} * kWindow));
     if (entries_.size() < needed) entries_.resize(needed);
     mask_ = entries_.size() - 1;
     oldest_ = loaded_ = waiting_pipes_ = 0;
@@ -27,8 +27,12 @@ void CoreReplay::next_chunk() {
 
 uint32_t CoreReplay::load(double now) {
     while (oldest_ != loaded_ && entry(oldest_).done >= 0) ++oldest_;
+    // In batches, each fetched while the last is at work: the host takes turns at many cores' traces.
+    constexpr uint32_t kBatch = 16;
+    if (loaded_ - oldest_ > kWindow - kBatch) return waiting_pipes_;
     while (loaded_ - oldest_ < kWindow && !rest_.empty()) {
         const Record& record = rest_.front();
+        if (rest_.size() > kBatch) __builtin_prefetch(&rest_[kBatch]);
         if (loaded_ >= kWindow) {
             const Entry& left = entry(loaded_ - kWindow);
             pipes_[left.pipe].retired = left.done;

@@ -1,6 +1,7 @@
 #include "timing/memory_system.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ascrig::timing {
 namespace {
@@ -12,6 +13,17 @@ double take_turn(double& free_from, double start, double cycles) {
 }
 
 }  // namespace
+
+// Averaged over spans of time, since one copy may keep HBM at work for longer than a miss takes.
+double MemorySystem::hbm_load(double now) {
+    constexpr double kSpanNs = 2000;
+    const double passed_ns = (now - span_start_) * 1000 / rates_.cycles_per_us;
+    if (passed_ns >= kSpanNs) {
+        hbm_load_ = (hbm_load_ + std::min(1.0, std::exchange(recent_hbm_ns_, 0) / passed_ns)) / 2;
+        span_start_ = now;
+    }
+    return hbm_load_;
+}
 
 MemorySystem::Service MemorySystem::serve_over_link(const Record& copy, double start) {
     const Span& span = copy.span;
@@ -29,15 +41,18 @@ MemorySystem::Service MemorySystem::serve(const Record& copy, double start, uint
 
     const bool is_uncached = (copy.flags & Record::kUncached) != 0;
     const L2Cache::Outcome outcome = cache_.access(span, cost::is_store(copy.path), is_uncached);
+    recent_hbm_ns_ += (outcome.missed_bytes * rates_.fitted.hbm_read_ns_per_kib +
+                       outcome.evicted_bytes * rates_.fitted.hbm_write_ns_per_kib) /
+                      1024;
     hbm_bytes_ += outcome.missed_bytes + outcome.evicted_bytes;
     Fetch& latest = fetches_[span.offset * 0x9E3779B97F4A7C15 >> 56];
     const bool is_crowded = is_uncached && latest.offset == span.offset && latest.region == span.region &&
                             latest.core != core && latest.end > start;
     const double rows = span.rows();
-    const cost::Demand demand =
-        cost::demand_of({copy.path, rows, static_cast<double>(span.run), copy.extra,
-                         outcome.missed_bytes / (rows * span.run), outcome.evicted_bytes, is_crowded},
-                        rates_);
+    const cost::Demand demand = cost::demand_of(
+        {copy.path, rows, static_cast<double>(span.run), copy.extra, outcome.missed_bytes / (rows * span.run),
+         outcome.evicted_bytes, is_crowded, is_uncached, hbm_load(start)},
+        rates_);
     const double shared = std::max(take_turn(l2_free_, start, demand.l2), take_turn(hbm_free_, start, demand.hbm));
     if (is_uncached) latest = {span.offset, span.region, core, shared};
     if ((copy.flags & Record::kComplete) != 0) {

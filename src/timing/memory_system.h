@@ -33,12 +33,16 @@ private:
     };
 
     Service serve_over_link(const Record& copy, double start);
+    double hbm_load(double now);
 
     const chip::Rates& rates_;
     L2Cache cache_;
     double l2_free_ = 0;
     double hbm_free_ = 0;
     double hbm_bytes_ = 0;
+    double hbm_load_ = 0;
+    double span_start_ = 0;
+    double recent_hbm_ns_ = 0;
     std::map<uint32_t, double> links_free_;
     std::array<Fetch, 256> fetches_{};  // the latest that bypassed L2
 };

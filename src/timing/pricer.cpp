@@ -60,7 +60,7 @@ void Pricer::price_copy(const Instruction& instruction, const Operand& in_gm, Ev
     const bool is_cube = core_.identity().kind == CoreKind::cube;
     if (allocation == nullptr || in_gm.tensor.position == machine::kStandInPosition) {
         const double bytes = cost::bytes_of(in_gm.footprint, instruction.lanes);
-        record.cycles = std::max(record.cycles, static_cast<float>(bytes / rates_.path.cube_bytes_per_cycle));
+        record.cycles = std::max(record.cycles, static_cast<float>(bytes / rates_.path.cube_store_bytes_per_cycle));
         return;
     }
     record.kind = Record::Kind::copy;

@@ -14,7 +14,7 @@ using report::kLinkPipe;
 using report::kScalarPipe;
 
 // A core looks this far past its oldest unfinished record, as the device's queues let it.
-inline constexpr uint32_t kWindow = 512;
+inline constexpr uint32_t kWindow = 256;
 
 // The GM of a copy, in one allocation. Further axes are folded into the second.
 struct Span {

@@ -12,7 +12,7 @@
 
 namespace ascrig::timing {
 
-inline constexpr uint32_t kChunkRecords = 2 * kWindow;
+inline constexpr uint32_t kChunkRecords = 4 * kWindow;
 inline constexpr uint64_t kChunkBytes = kChunkRecords * sizeof(Record);
 
 // Shared by the cores of a launch.

@@ -204,7 +204,7 @@ unsigned Engine::fetch_factor(const Product& product, bool is_left, int64_t line
         } else {
             load_l0(core_, l0, data, lines, depth);
         }
-        path.l1.release(held);
+        path.used_l1 = held;
     });
 }
 
@@ -262,6 +262,11 @@ void Engine::multiply(const Product& product, const Block& block, bool accumulat
         core_.note(product.description->has_constant_tiling ? LibraryStep::static_block : LibraryStep::block);
         const unsigned left = fetch_factor(product, true, block.row, block.rows, k, depth);
         const unsigned right = fetch_factor(product, false, block.column, columns, k, depth);
+        // Only now: the vendor's measured times show that single buffers of L1 are filled and emptied in turn.
+        for (Path* path : {&a_, &b_}) {
+            if (const std::optional<unsigned> used = std::exchange(path->used_l1, std::nullopt))
+                path->l1.release(*used);
+        }
         const unsigned table = adds_bias ? fetch_bias(product, block) : 0;
         if (is_first || is_short) core_.barrier(Pipe::m);
 

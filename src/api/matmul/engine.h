@@ -41,6 +41,7 @@ private:
     struct Path {
         Ring l1;
         Ring l0;
+        std::optional<unsigned> used_l1{};
     };
 
     void adopt(const Product& product);

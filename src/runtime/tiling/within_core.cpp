@@ -128,6 +128,9 @@ private:
         };
         const int64_t k_blocks = pieces(single_.k, plan.base.k);
         grow(&Plan::step_k, std::min(k_blocks, memory_.l1 / kElementsPerScale));
+        // So that the rows of a step start on GM's lines, as with the vendor's tilings.
+        if (plan.step_k < k_blocks)
+            plan.step_k = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(plan.step_k)));
         if (request_.schedule == ScheduleType::OUTER_PRODUCT && plan.step_k == k_blocks) {
             grow(&Plan::step_m, std::min<int64_t>(2, pieces(single_.m, plan.base.m)));
             grow(&Plan::step_n, std::min<int64_t>(2, pieces(single_.n, plan.base.n)));
