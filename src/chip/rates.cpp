@@ -58,8 +58,8 @@ constexpr Rates kDav3510{
                .matmul_block = 290,
                .matmul_static_block = 155},
     .sync = {.between_pipes = 10, .between_cores = 300, .message = 1500},  // assumed
-    // m009 and m011; [guide]; [vf].
-    .vector = {.head = 31, .bank_groups = 8, .has_registers = true, .function_head = 35, .window = 84},
+    // m009 and m011; [guide]; the vendor's fusion compiler; [vf].
+    .vector = {.head = 31, .bank_groups = 8, .has_registers = true, .function_head = 20, .window = 84},
     // The rates are [api]'s, the latencies from m027 and m028.
     .cube = {.float_depth = 1,
              .latency = 92,

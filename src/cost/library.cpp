@@ -69,7 +69,7 @@ Cost library_cost(std::string_view api_name, ElementType type, double elements, 
     const double repeats = elements * std::max(bits_of(type), 32U) / (8 * kRepeatBytes);
     const bool has_registers = rates.vector.has_registers;
     // With registers it is one function, on two ports.
-    const double head = has_registers ? 2 * rates.vector.function_head : function.instructions * rates.vector.head;
+    const double head = has_registers ? 2 * rates.vector.head : function.instructions * rates.vector.head;
     const double ports = has_registers ? 2 : 1;
     return {.cycles = head + repeats * function.cycles_per_repeat / ports,
             .operations = elements * function.instructions,

@@ -117,7 +117,7 @@ Cost function_cost(std::span<const isa::RegisterStep> log, uint64_t steps, const
     Cost cost;
     const auto named = std::ranges::find_if(log, [](const isa::RegisterStep& step) { return step.result != 0; });
     ReadyTimes ready(named != log.end() ? named->result : 0);
-    Calendar ports(2), first_port(1), memory(2), writes(1);
+    Calendar ports(2), special_units(2), first_port(1), memory(2), writes(1);
     std::priority_queue<double, std::vector<double>, std::greater<>> starts;  // of those in the window
     double place = 0, end = 0, last_store = 0, fence = 0;
     for (const isa::RegisterStep& step : log) {
@@ -143,7 +143,10 @@ Cost function_cost(std::span<const isa::RegisterStep> log, uint64_t steps, const
             if (kind == RegisterKind::reduction ||
                 (kind == RegisterKind::shuffle && step.operation > Operation::select))
                 start = first_port.book(start, cycles);
-            start = ports.book(start, cycles);
+            // A special unit gives its port back after two cycles: so say the measured rows m045 and m046.
+            const bool is_special = uses_special_unit(step.operation);
+            if (is_special) start = special_units.book(start, cycles);
+            start = ports.book(start, is_special ? 2 * step.passes : cycles);
             if (kind == RegisterKind::arithmetic || kind == RegisterKind::reduction) {
                 cost.operations += 8.0 * kRepeatBytes * step.passes / bits_of(step.type);
                 cost.peak_cycles += 0.5 * step.passes;
