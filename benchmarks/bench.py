@@ -32,7 +32,9 @@ class Sample:
 def run_process(command: Sequence[object]) -> tuple[str, Sample]:
     """Returns the output, and the wall time and peak memory of the whole process tree."""
     start = time.perf_counter()
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, text=True) as process:
+    words = [str(word) for word in command]
+    messages = subprocess.DEVNULL if "--profile" in words else None
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=messages, text=True) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
@@ -110,10 +112,18 @@ class Bench:
         return [self.ascrig, "run", source, "--chip", chip, "--threads", threads, *([] if check else ["--no-check"])]
 
     def program(
-        self, name: str, *arguments: object, chip: str = "910b", check: bool = False, threads: int = THREADS
+        self,
+        name: str,
+        *arguments: object,
+        chip: str = "910b",
+        check: bool = False,
+        threads: int = THREADS,
+        options: Sequence[object] = (),
     ) -> Sample:
         """The program's own time for its fastest launch, and its peak memory."""
-        output, whole = run_process([*self.command(HERE / f"{name}.asc", chip, check, threads), "--", *arguments])
+        output, whole = run_process(
+            [*self.command(HERE / f"{name}.asc", chip, check, threads), *options, "--", *arguments]
+        )
         return Sample(float(output), whole.peak_bytes)
 
     def interleaved(self, *measures: Callable[[], Sample]) -> list[Sample]:
@@ -275,6 +285,39 @@ class Bench:
             verdict = against(large[1].seconds / small[1].seconds, 12, "x")[1:] if name == "instructions" else ()
             print_row(f"{name}, 10x over 1x", *times, "", peak, *verdict)
 
+    def timing(self) -> None:
+        print_heading("Modelling time", "unchecked", "profiled", "ratio", "goal")
+        count, cores = (16 << 20) // self.shrink, CORES["910b"]
+        cases = {
+            f"add, tiles of {tile} B": ("queued_add", RUNS, "float32", count, tile, cores, 1)
+            for tile in (256, 4096, 32768)
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            for name, (program, *arguments) in {
+                **cases,
+                "Matmul": ("matmul", RUNS, 512, 12288 // self.shrink, 3904),
+            }.items():
+                plain = partial(self.program, str(program), *arguments)
+                plain()  # so that no compiler is counted
+                off, on = self.interleaved(plain, partial(plain, options=["--profile"]))
+                verdict = against(on.seconds / off.seconds, 2, "x")
+                print_row(
+                    name, milliseconds(off.seconds), milliseconds(on.seconds), *verdict[: 1 if "256" in name else 3]
+                )
+            estimate = self.program("nddma_estimate", options=["-std=c++20", "-I", HERE.parent / "src"])
+            print_row("one NDDMA estimate", "", "", *against(estimate.seconds * 1e9, 1000, " ns"))
+
+            print_heading("With a trace and a page", "peak", "trace", "page")
+            files = Path(folder, "trace.json"), Path(folder, "page.html")
+            for millions in (1, 10):
+                # Four instructions for each tile.
+                tiles = ("float32", 250_000 * 64 // self.shrink, 256, cores, millions)
+                run = self.program("queued_add", 1, *tiles, options=["--trace", files[0], "--html", files[1]])
+                sizes = (run.peak_bytes, *(file.stat().st_size for file in files))
+                print_row(
+                    f"{millions / self.shrink:g} million instructions", *(f"{size / MEGABYTE:.1f} MB" for size in sizes)
+                )
+
     def check_cost(self, name: str, *program: object, goal: float | None = None) -> tuple[Sample, Sample]:
         unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
         unchecked()  # so that no compiler is counted
@@ -286,7 +329,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["throughput", "cube", "fused", "registers", "overheads", "turnaround", "memory", "checking"]
+    sections = ["throughput", "cube", "fused", "registers", "overheads", "turnaround", "memory", "checking", "timing"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")

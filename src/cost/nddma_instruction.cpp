@@ -23,6 +23,7 @@ double nddma_cycles(const Instruction& instruction, double cores, const chip::Nd
         const auto size = static_cast<double>(axis.count);
         axes[rank++] = {size, size, in_elements(axis.source_stride), in_elements(axis.destination_stride)};
     }
+    for (size_t index = 0; index < rank; ++index) axes[index].id = static_cast<int>(index);
     return mechanism_cost({element_bytes, {axes.data(), rank}, cores}, rates).cycles.value_or(0);
 }
 

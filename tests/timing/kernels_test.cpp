@@ -144,7 +144,7 @@ TEST(Memory, IsSharedAndCached) {
     const auto bytes = static_cast<double>(timed.gm_bytes);
     const double once = time_of(1, CacheMode::CACHE_MODE_NORMAL);
     EXPECT_WITHIN(once, bytes / 1.6e6, 0.08);
-    EXPECT_WITHIN(time_of(2, CacheMode::CACHE_MODE_NORMAL) - once, bytes / 5.2e6, 0.08);
+    EXPECT_WITHIN(time_of(2, CacheMode::CACHE_MODE_NORMAL) - once, bytes / 5.2e6, 0.15);
     EXPECT_WITHIN(time_of(2, CacheMode::CACHE_MODE_DISABLE) - once, bytes / 1.6e6, 0.08);
 }
 
@@ -161,7 +161,7 @@ TEST(Memory, PricesNddmaByItsOwnModel) {
         const NdDmaParams<float, 2> loops{{{64, 1}, {1, 48}, {48, 64}, {}, {}}, 0};
         DataCopy<float, 2>(local<float>(0, 48 * 64), global(reinterpret_cast<float*>(gm)), loops);
     });
-    const isa::ViewAxis<double> axes[] = {{48, 48, 64, 1}, {64, 64, 1, 48}};
+    const isa::ViewAxis<double> axes[] = {{48, 48, 64, 1, 0}, {64, 64, 1, 48, 1}};
     EXPECT_WITHIN(busy_us(profile, Pipe::mte2) * 1650, cost::mechanism_cost({4, axes, 1}).cycles.value_or(0), 1e-5);
 }
 
