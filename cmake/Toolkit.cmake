@@ -92,6 +92,7 @@ alias_headers(lib/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/til
 alias_headers(kernel_operator.h lib/hccl/hccl.h)
 alias_headers(tiling/hccl/hccl_tiling.h lib/hccl/hccl_tiling.h adv_api/hccl/hccl_tiling.h hccl/hccl_tiling.h)
 alias_headers(base/alog_pub.h alog_pub.h dlog_pub.h base/dlog_pub.h slog.h toolchain/slog.h)
+alias_headers(base/err_msg.h error_manager/error_manager.h)
 alias_headers(platform/platform_infos_def.h platform_infos_def.h)
 alias_headers(register/op_def_registry.h register/op_def.h register/op_def_factory.h register/op_config_registry.h)
 alias_headers(register/op_impl_registry.h register/device_op_impl_registry.h register/op_ct_impl_registry.h)

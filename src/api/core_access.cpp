@@ -11,6 +11,7 @@
 
 #include "api/contracts.h"
 #include "api/core_state.h"
+#include "basic_api/block_local.h"
 #include "machine/local_memories.h"
 
 namespace ascrig::api {
@@ -117,6 +118,8 @@ int64_t system_cycle() {
     const std::chrono::nanoseconds passed = std::chrono::steady_clock::now() - start;
     return passed.count() * current_core().architecture().system_cycle_mhz / 1000;
 }
+
+void* block_local_bytes(const void* variable) { return &state_of(current_core()).block_locals[variable]; }
 
 uint8_t*& system_workspace() { return state_of(current_core()).system_workspace; }
 

@@ -12,6 +12,7 @@ void CoreState::reset() {
     cursors = {};
     reservations.clear();
     arrays.clear();
+    block_locals.clear();
     pipe_buffers = 0;
     serial = 0;
     buffers_used = 0;

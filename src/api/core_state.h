@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "ascrig/api/queues.h"
@@ -76,6 +77,7 @@ struct CoreState final : machine::CoreAttachment {
         TensorRef tensor;
     };
     std::vector<Array> arrays;
+    std::map<const void*, uint64_t> block_locals;
     uint32_t pipe_buffers;
     uint32_t serial;        // for generations, leases and pools
     uint16_t buffers_used;  // entries past this hold nothing

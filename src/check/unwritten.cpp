@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "isa/footprints.h"
+#include "machine/workspace_label.h"
 
 namespace ascrig::check {
 namespace {
@@ -204,7 +205,11 @@ void Unwritten::flag(const Instruction& instruction, const Access& source, const
         (instruction.op == Op::copy || instruction.op == Op::atomic_copy) && found->only_follows_scalars;
     // Slots of a fixed size are often sent part full.
     const bool is_sent = isa::describe(instruction.op).family == isa::Family::collective;
-    const Severity severity = is_filler || is_sent ? Severity::warning : Severity::error;
+    // Operators park whole blocks there, and take only the valid bytes out again.
+    const machine::Allocation* target =
+        destination == nullptr ? nullptr : core_.allocation_of(destination->operand->tensor);
+    const bool is_parked = target != nullptr && target->label == machine::kWorkspaceLabel;
+    const Severity severity = is_filler || is_sent || is_parked ? Severity::warning : Severity::error;
     if (origin.fault) return is_filler ? void() : flag_fault(*origin.fault, instruction.site);
     if (list.repeat(Rule::unwritten, severity, instruction.site)) return;
     const char* api_name = api_name_of(instruction);

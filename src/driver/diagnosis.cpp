@@ -30,8 +30,8 @@ constexpr Complaint kMissingNames[] = {
     {"'", "' was not declared in this scope"},
     {"'", "' has not been declared"},
     {"'", "' is not a member of "},
+    {"'", "' in namespace '"},  // which goes on as the next does
     {"'", "' does not name a type"},
-    {"'", "' in namespace '"},
     {"'", "' is not a namespace-name"},
     {"there are no arguments to '", "'"},
     // clang++

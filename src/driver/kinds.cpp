@@ -114,6 +114,7 @@ void KindFinder::gather_clues(const Kernel& kernel, Clues& clues) const {
             if (!tokens_.is_word(at) || is_one_of(tokens_[at - 1], {".", "->"})) continue;
             clues.of_cube |= is_cube_clue(tokens_[at]);
             clues.of_vector |= is_vector_clue(tokens_, at);
+            clues.of_meeting |= is_one_of(tokens_[at], {"SyncAll", "CrossCoreSetFlag", "ffts_cross_core_sync"});
             const auto [first, last] = unreached.equal_range(tokens_[at]);
             for (auto found = first; found != last; ++found) {
                 const TokenRange declaration = found->second;
@@ -154,7 +155,9 @@ std::string KindFinder::unselected_kind(const Kernel& kernel) const {
         if (const std::string stated = cube_side_->stated_kind(twin); !stated.empty()) return choices + stated;
         cube_side_->gather_clues(twin, clues);
     }
-    return choices + "::ascrig::KernelKind::" + (!clues.of_cube ? "vector" : clues.of_vector ? "mix_1_2" : "cube");
+    const std::string kind = choices + "::ascrig::KernelKind::";
+    if (!clues.of_cube) return kind + (clues.of_meeting ? "mix_0_1" : "vector");
+    return kind + (clues.of_vector ? "mix_1_2" : clues.of_meeting ? "mix_1_0" : "cube");
 }
 
 bool KindFinder::uses_cube_cores() const {

@@ -30,6 +30,7 @@ private:
     struct Clues {
         bool of_cube = false;
         bool of_vector = false;
+        bool of_meeting = false;  // of a sync between cores
     };
 
     std::string unselected_kind(const Kernel& kernel) const;

@@ -97,6 +97,23 @@ bool place_array(const Tokens& tokens, const Outline& outline, size_t qualifier,
     return true;
 }
 
+// `__BLOCK_LOCAL__ __inline__ T* name;` becomes `inline BlockLocal<T*> name;`.
+void make_block_local(const Tokens& tokens, size_t qualifier, Edits& edits) {
+    const size_t type = qualifier + (is_one_of(tokens[qualifier + 1], {"__inline__", "inline", "static"}) ? 2 : 1);
+    size_t end = type;
+    while (end < tokens.size() && !is_one_of(tokens[end], {";", "=", "[", "{", "("})) ++end;
+    const bool is_scalar =
+        end >= type + 2 && (tokens[end - 2] == "*" || tokens[end - 2].ends_with("_t") ||
+                            is_one_of(tokens[end - 2], {"int", "unsigned", "long", "bool", "float"}));
+    if (tokens[end] != ";" || !is_scalar) {
+        throw NotModelled("a __BLOCK_LOCAL__ variable that has an initial value, or is no number or pointer",
+                          tokens.line_of(qualifier));
+    }
+    edits.erase({qualifier, qualifier + 1});
+    edits.insert_before(type, "::ascrig::BlockLocal<");
+    edits.insert_before(end - 1, "> ");
+}
+
 // A kernel may call a __simd_vf__ function directly, so its body has to say that it is one.
 void mark_register_function(const Tokens& tokens, size_t qualifier, Edits& edits) {
     size_t at = qualifier;
@@ -128,6 +145,8 @@ void erase_extensions(const Tokens& tokens, const Outline& outline, const Rewrit
         } else if (word == "__simd_vf__") {
             edits.erase({at, at + 1});
             if (has_registers) mark_register_function(tokens, at, edits);
+        } else if (word == "__BLOCK_LOCAL__") {
+            make_block_local(tokens, at, edits);
         } else if (word == kDefaultTiling) {
             edits.replace(at, default_tiling(tokens, outline, settings, at));
         } else if (word == "__ascrig_selected_cube_type") {

@@ -87,7 +87,7 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                        "-simplifycfg-hoist-common=false"});
     } else {
         append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",
-                       "-Wno-builtin-declaration-mismatch"});
+                       "-Wno-builtin-declaration-mismatch", "-Wno-subobject-linkage"});
     }
     append(flags, absolute_path_flags(compiler_.is_clang));
     append(flags, options.flags);

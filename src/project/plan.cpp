@@ -124,8 +124,8 @@ bool infer_shapes(const Definition& definition, Call& call) {
             output.GetShape() = input.GetShape();
             ++followers;
         });
-    if (followers == call.outputs.present.size()) return true;
-    if (definition.functions.infer_shape == nullptr) return false;
+    // Where there are both, the function has the last word.
+    if (definition.functions.infer_shape == nullptr) return followers == call.outputs.present.size();
     Call inferred = with_every_output(call);
     gert::InferShapeContext context(inferred);
     const std::scoped_lock lock(host_code);

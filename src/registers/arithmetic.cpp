@@ -182,6 +182,19 @@ Lineage lineage_of_words(const Register& first, const Register& second) {
     return both.with(touched(both.unwritten, sizeof(uint32_t)));
 }
 
+// Whether each byte of a result comes from the same byte of the sources, apart from a few bits that are shifted in.
+bool keeps_bytes_apart(Operation operation, Second second) {
+    switch (operation) {
+        case Operation::bit_not:
+        case Operation::bit_and:
+        case Operation::bit_or:
+        case Operation::bit_xor: return true;
+        case Operation::shift_left_scalar:
+        case Operation::shift_right_scalar: return second.scalar <= 4;
+        default: return false;
+    }
+}
+
 }  // namespace
 
 void compute_arithmetic(Form form, Register& dst, const Register& first, Second second, const Mask& mask) {
@@ -209,7 +222,7 @@ void compute_arithmetic(Form form, Register& dst, const Register& first, Second 
         result.trace.stamp = 0;
         zip(result, result, kZeros, width_of(form.result), false);
     }
-    lineage.with(touched(lineage.unwritten, width)).give(result.trace);
+    lineage.with(touched(lineage.unwritten, keeps_bytes_apart(form.operation, second) ? 1 : width)).give(result.trace);
     deliver(dst, result, selection, form.merges);
 }
 

@@ -30,6 +30,9 @@ TEST(Kinds, AKernelThatStatesNoneGetsTheCoresThatItsCodeNeeds) {
         {"__global__ void k() { TBuf<> ub; Fixpipe(a, b, p); }", "mix_1_2"},
         {"__global__ void k() { TBuf<TPosition::A1> l1; Fixpipe(a, b, p); }", "cube"},
         {"__global__ __vector__ void k() { ns::both(); }", "vector"},
+        {"__global__ void k() { Vector op; SyncAll(); }", "mix_0_1"},
+        {"__global__ void k() { Alias op; CrossCoreSetFlag<0, PIPE_FIX>(1); }", "mix_1_0"},
+        {"__global__ __vector__ void k() { SyncAll(); }", "vector"},
         {"__global__ void other() { Mmad(); } __global__ void k() { int other; }", "vector"},
         {"template <class Op> __global__ void k() { Op op; } int main() { k<Alias><<<1>>>(); }", "cube"},
         {"template <class Op> __global__ void k() { Op op; } template <class T> struct D { void f() { k<T><<<1>>>(); } "

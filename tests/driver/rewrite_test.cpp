@@ -163,10 +163,18 @@ TEST(Rewriting, KeepsEveryLineOfAnyText) {
     EXPECT_GT(accepted, 10000);
 }
 
+TEST(Rewrite, GivesBlockLocalsTheirType) {
+    EXPECT_THAT(rewritten("__BLOCK_LOCAL__ __inline__ a::B *p;"),
+                HasSubstr("__inline__ ::ascrig::BlockLocal<a::B *> p;"));
+    for (const char* rest : {" uint32_t n = 1;", " inline Context c;", " int a[2];", ""})
+        EXPECT_THAT(refusal(std::string("__BLOCK_LOCAL__") + rest), HasSubstr("a __BLOCK_LOCAL__ variable that"));
+}
+
 TEST(Diagnosis, NamesOnlyWhatIsTheVendorsAndMissing) {
     const std::pair<std::string, std::string> kCases[] = {
         {"k.asc:3:14: error: 'Gemm' is not a member of 'AscendC'; did you mean 'Get'?", "Gemm (parts of the cube API)"},
         {"k.asc:3:14: error: 'AscendC::Te' has not been declared", "Te (the Tensor API)"},
+        {"k.asc:3:1: error: 'Dim3' in namespace 'AscendC' does not name a type", "Dim3 (SIMT)"},
         {"k.asc:3:1: error: 'threadIdx' was not declared in this scope", "threadIdx (SIMT)"},
         {"k.asc:3:1: error: no template named 'Matmul' in namespace 'AscendC'", ""},
         {"k.asc:3:1: error: use of undeclared identifier 'asc_add'", "asc_add (the C API)"},

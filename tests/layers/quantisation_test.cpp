@@ -298,6 +298,15 @@ TEST(Arange, CountsInSteps) {
     });
 }
 
+TEST(Arange, EightElementsOrFewerMayStartAnywhereOnThe910B) {
+    for (const int count : {8, 9}) {
+        Rig rig(ascend_910b(), {.observe = true});
+        const Outcome outcome =
+            rig.run([&] { Arange(LocalTensor<int32_t>(TPosition::VECCALC, 0, 16)[2], 5, 3, count); });
+        EXPECT_EQ(outcome.rules(), count == 8 ? "" : "misaligned");
+    }
+}
+
 // The known answers are Random123's.
 TEST(PhiloxRandom, GivesTheKnownAnswers) {
     run_on_950([](Ub& ub) {

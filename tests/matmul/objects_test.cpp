@@ -109,6 +109,18 @@ TEST_F(MatmulObjects, ClientsMaySyncBetweenTheirRequests) {
     expect_product(1, 1, 2, 2);
 }
 
+TEST_F(MatmulObjects, On910bARequestFollowsTheClientsCopiesToGm) {
+    const Outcome outcome = on_clients([&](Client& mm, int self) {
+        const LocalTensor<float> staged(TPosition::VECOUT, 0, kSize);
+        DataCopy(staged, in[3 * kSize], kSize);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(in[self * kSize], staged, kSize);
+        mm.IterateAll(out[self * kSize]);
+    });
+    EXPECT_EQ(outcome.text(), "");
+    expect_product(1, 3, 2);
+}
+
 TEST_F(MatmulObjects, AddsPartialSums) {
     tiling.baseM = tiling.baseN = kSide;
     const Outcome outcome = on_clients([&](Client& mm, int self) {

@@ -124,7 +124,7 @@ public:
         const Side& c = scenario_.c;
         const int64_t strip = description_.splits_channels ? 8 : std::max<int64_t>(16, per_block(c.type));
         pitch_ = c.format == mm::Format::nd_align ? round_up(n, per_block(c.type)) : n;
-        Placement place = c.format == mm::Format::nz ? by_strips(round_up(m, 16), strip) : by_rows(pitch_);
+        Placement place = c.format == mm::Format::nz ? by_strips(m, strip) : by_rows(pitch_);
         if (c.format == mm::Format::column_major)
             place = [rows = m](int64_t row, int64_t column) { return column * rows + row; };
         const int64_t elements = c.format == mm::Format::nz ? round_up(m, 16) * round_up(n, strip) : m * pitch_;

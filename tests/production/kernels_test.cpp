@@ -89,6 +89,8 @@ TEST(Intrinsics, ComputeWhatALoopDoes) {
              AscendC::AscendCUtils::SetMaskNorm<float>();
          },
          [](int i) { return i < 10 ? 8.0 + 8 * i : 0; }},
+        {"DuplicateIntrinsicsImpl", [](F d, F, F) { AscendC::DuplicateIntrinsicsImpl(d + 8, 3, 1, 1, 8); },
+         [](int i) { return i >= 8 && i < 72 ? 3.0 : 0; }},
         {"vcmax", [](F d, F a, F) { vcmax(d, a, 2, 1, 1, 8, ONLY_VALUE); },
          [](int i) { return i < 2 ? 64.0 * (i + 1) : 0; }},
         {"vconv",
@@ -268,6 +270,37 @@ TEST(AtomicCopies, OfOneResultOnlyWarnOfTheRestOfItsBlock) {
     });
     EXPECT_EQ(outcome.rules(), "unwritten");
     EXPECT_EQ(outcome.findings[0].severity, report::Severity::warning);
+}
+
+TEST(Tensors, AnAddressCarriesOverToAnotherType) {
+    const Outcome outcome = Rig().run([] {
+        const LocalTensor<float> floats(TPosition::VECCALC, 64, 16);
+        floats.SetValue(8, 1);
+        const AscendC::TBuffAddr address = floats[8].address_;
+        LocalTensor<uint16_t> halves;
+        halves.SetAddr(address);
+        EXPECT_EQ(halves.GetSize(), 16);
+        EXPECT_EQ(halves.GetValue(1), 0x3f80);
+    });
+    EXPECT_EQ(outcome.rules(), "");
+}
+
+TEST(BlockLocals, EachCoreHasItsOwn) {
+    static BlockLocal<int64_t> counter;
+    static BlockLocal<int64_t*> pointer;
+    Rig rig;
+    auto* results = rig.allocate<int64_t>(4);
+    const auto kernel = [&] {
+        PRELOAD(4);
+        pointer = results + AscendC::GetBlockIdx();
+        counter += 10 * AscendC::GetBlockIdx() + AscendC::GetSubBlockIdxImpl();
+        AscendC::SyncAll();
+        pointer[0] = ++counter;
+    };
+    for (int launch = 0; launch < 2; ++launch) {
+        EXPECT_EQ(rig.run(4, kernel, KernelKind::mix_0_1).rules(), "");
+        EXPECT_THAT(std::vector(results, results + 4), testing::ElementsAre(1, 11, 21, 31));
+    }
 }
 
 TEST(Workspaces, TheUsersPartIsSkippedToOnce) {

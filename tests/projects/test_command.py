@@ -102,6 +102,8 @@ def test_random_inputs_differ_by_rank(desk):
         ("sum_of_ranks --in x=i32[8] --attr group=world", 2, "this command makes and names the group"),
         ("affine --in x=f32[16] --attr scale=big", 2, '--attr scale: "big" is not a number'),
         ("affine --in x=f32[16] --attr size=1", 2, "no such attribute, only scale"),
+        ("affine --in x=f32[16] --attr scale:int=1", 2, "scale is declared, so it takes no type"),
+        ("affine --in x=f32[16] --attr size:long=1", 2, "--attr size:long: the type is not bool, int"),
         ("affine --in x=f32[3]", 1, "the tiling of Affine refused the call"),
         ("affine --in x=f32[16] --ranks 9", 2, "not a number from 1 to 8"),
         ("affine --in x=f32[16] --ranks 2", 2, "each rank needs a file of its own"),

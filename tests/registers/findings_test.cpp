@@ -119,6 +119,24 @@ TEST(RegisterFindings, UnwrittenBytesAreFollowedThroughRegisters) {
         {{Rule::unwritten, {"result", "load", "spare"}, {"stores 4 unwritten bytes", "nothing wrote UB offset 552"}}});
 }
 
+TEST(RegisterFindings, BitwiseOperationsKeepAnUnwrittenByteFromItsNeighbour) {
+    expect_function(
+        [](Buffers ub) {
+            Reg::RegTensor<uint8_t> bytes;
+            Reg::RegTensor<uint16_t> pairs;
+            uint32_t one = 1;
+            const Reg::MaskReg one_byte = Reg::UpdateMask<uint8_t>(one);
+            Duplicate(bytes, 3);
+            StoreAlign(reinterpret_cast<uint8_t*>(ub.spare), bytes, one_byte);
+            Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+            LoadAlign(pairs, reinterpret_cast<uint16_t*>(ub.spare));  // @load
+            Or(pairs, pairs, pairs, one_byte);
+            ShiftRights(pairs, pairs, static_cast<int16_t>(ub.mended ? 1 : 8), one_byte);
+            StoreAlign(reinterpret_cast<uint8_t*>(ub.z), reinterpret_cast<Reg::RegTensor<uint8_t>&>(pairs), one_byte);
+        },
+        {{Rule::unwritten, {"result", "load", "spare"}, {"stores 1 unwritten bytes"}}});
+}
+
 TEST(RegisterFindings, ARegisterStartsUnwritten) {
     expect_function(
         [](Buffers ub) {

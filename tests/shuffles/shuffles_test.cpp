@@ -132,6 +132,22 @@ TEST(Gathers, GatherAndScatterFollowByteOffsets) {
     });
 }
 
+TEST(Gathers, InPlaceARepeatReadsBeforeItWrites) {
+    constexpr uint32_t kCount = 150;
+    std::vector<float> values(kCount), swapped(kCount);
+    std::vector<uint32_t> offsets(kCount);
+    for (uint32_t lane = 0; lane < kCount; ++lane) {
+        values[lane] = swapped[lane ^ 1] = static_cast<float>(lane);
+        offsets[lane] = (lane ^ 1) * sizeof(float);
+    }
+    const Outcome outcome = Rig().run([&] {
+        const auto tensor = slot(0, values);
+        Gather(tensor, tensor, slot(1, offsets), 0, kCount);
+        EXPECT_EQ(peek<float>(tensor, kCount), swapped);
+    });
+    EXPECT_EQ(outcome.rules(), "operand-overlap");
+}
+
 TEST(Gathers, AStrayOffsetIsFoundWhereverItStands) {
     for (uint32_t stray = 0; stray < 40; stray += 3) {
         std::vector<uint32_t> offsets(40);

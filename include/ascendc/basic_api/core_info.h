@@ -16,6 +16,7 @@ inline constexpr int32_t AIV = 2;
 
 inline int64_t GetBlockNum() { return ascrig::api::core_identity().blocks; }
 inline int64_t GetSubBlockIdx() { return ascrig::api::core_identity().sub_block; }
+inline int64_t GetSubBlockIdxImpl() { return GetSubBlockIdx(); }  // internal, but the vendor's operators call it
 inline int64_t GetSubBlockNum() { return ascrig::api::core_identity().sub_blocks; }
 inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetSubBlockNum(); }

@@ -37,6 +37,9 @@ void DataSyncBarrier() {
 template <class T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {}
 inline void ICachePreLoad(int64_t /*preFetchLen*/) {}
+#ifndef PRELOAD
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)  // as the vendor's operators spell it
+#endif
 inline int64_t GetICachePreloadStatus() { return 0; }
 
 namespace detail {

@@ -23,6 +23,12 @@ struct TensorTrait {
     using LiteType = T;
 };
 
+// What production kernels take from one LocalTensor's `address_` and give to another's SetAddr. Its fields are private
+// to the vendor.
+struct TBuffAddr {
+    ascrig::TensorRef ascrig_ref;
+};
+
 namespace detail {
 
 template <class T>
@@ -53,11 +59,16 @@ public:
     }
     ShapeInfo GetShapeInfo() const { return shape_ != nullptr ? *shape_ : ShapeInfo(); }
 
+    union {
+        ascrig::TensorRef ref_;
+        TBuffAddr address_;  // the vendor's name for it
+    };
+
 protected:
     static constexpr uint64_t kBits = ascrig::kElementBits<PrimType>;
     static constexpr ascrig::ElementType kType = ascrig::kElementType<PrimType>;
 
-    TensorBase() = default;
+    TensorBase() : ref_() {}
     explicit TensorBase(const ascrig::TensorRef& ref) : ref_(ref) {}
 
     static constexpr uint64_t bytes_of(uint64_t count) { return kBits < 8 ? count * kBits / 8 : count * (kBits / 8); }
@@ -86,7 +97,6 @@ protected:
             ascrig::api::refer_to_scalar(ref_, bytes_of(index), kType, sizeof(PrimType)));
     }
 
-    ascrig::TensorRef ref_;
     const ShapeInfo* shape_ = nullptr;
 };
 
@@ -133,11 +143,7 @@ public:
     void SetAddrWithOffset(LocalTensor<Other>& src, uint32_t offset) {
         this->ref_ = src[offset].ref();
     }
-    // It takes the vendor's private form of an address.
-    template <class Address>
-    void SetAddr(const Address& /*address*/) {
-        ascrig::not_modelled("LocalTensor::SetAddr");
-    }
+    void SetAddr(const TBuffAddr& address) { this->ref_ = address.ascrig_ref; }
 
     // A host address, so that raw pointers work. Its low bits are the offset in the core's memory.
     uint64_t GetPhyAddr(uint32_t offset = 0) const {

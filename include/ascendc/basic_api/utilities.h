@@ -1,6 +1,7 @@
 // What a kernel's scalar program uses besides C++ itself.
 #pragma once
 
+#include "basic_api/block_local.h"
 #include "basic_api/built_ins.h"
 #include "basic_api/constants.h"
 #include "basic_api/control_register.h"

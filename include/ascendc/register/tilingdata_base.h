@@ -1,11 +1,15 @@
 // BEGIN_TILING_DATA_DEF: tiling data that the host declares field by field, and from which the kernel's struct is made.
 #pragma once
 
+// More than this needs: production tilings count on the vendor's header to bring the containers.
+#include <array>
 #include <cstring>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <type_traits>
+#include <unordered_map>
 #include <vector>
 
 #include "ascrig/element_type.h"

@@ -73,7 +73,9 @@ void fill_progression(TypedTensor dst, const void* first, const void* step, int3
     LayerCall call(kArange, dst.type);
     expect_range(call.core, call.api_name(), "count", count, 0, INT32_MAX);
     if (count <= 0) return;
-    call.add_vector("dst", dst, Role::write, count);
+    Operand& result = call.add_vector("dst", dst, Role::write, count);
+    // The documents have the first eight elements written by SetValue, which takes any address.
+    if (count <= 8 && !call.core.architecture().has_register_api) result.alignment = bytes_in(dst.type);
     exec::layers::ProgressionDetails details{};
     std::memcpy(&details.first, first, bytes_in(dst.type));
     std::memcpy(&details.step, step, bytes_in(dst.type));

@@ -112,8 +112,10 @@ Sheet Computation::sheet_of(const Target& target) const {
     const bool is_whole = tensor.memory == Memory::gm;
     const int64_t rows = is_whole && whole.m > 0 ? whole.m : tiling.single.m;
     const int64_t columns = whole.c_columns > 0 ? whole.c_columns : is_whole && whole.n > 0 ? whole.n : tiling.single.n;
-    return {tensor, target.is_sequential ? 0 : pitch_of_c(*object_.description, {rows, columns}),
-            is_whole ? static_cast<AtomicOp>(target.atomic) : AtomicOp::none, is_in_ub && is_joint()};
+    const bool has_exact_strips = is_whole && object_.description->c.format == Format::nz;
+    const int64_t pitch = has_exact_strips ? rows : pitch_of_c(*object_.description, {rows, columns});
+    return {tensor, target.is_sequential ? 0 : pitch, is_whole ? static_cast<AtomicOp>(target.atomic) : AtomicOp::none,
+            is_in_ub && is_joint()};
 }
 
 Computation::Halves Computation::halves_of(const Sheet& sheet) const {

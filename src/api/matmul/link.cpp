@@ -38,10 +38,21 @@ Channel mailbox(const Core& core, unsigned client, bool is_for_answers) {
     return {key, is_for_answers ? "Matmul" : kRegister, Channel::Kind::mailbox, -1, 1, 1};
 }
 
+// The 910B's requests go through GM, behind the client's earlier stores. The vendor's attention kernels count on that.
+bool follows_stores(const Core& core) { return !core.architecture().has_register_api; }
+
+Channel stores_of(const Core& core, unsigned client) {
+    Channel channel = mailbox(core, client, false);
+    channel.key |= uint64_t{1} << 48;
+    return channel;
+}
+
 std::unique_ptr<Request> receive(Core& core, unsigned preferred, bool takes_other) {
     const machine::ChannelChoice choice{
         {mailbox(core, preferred, false), mailbox(core, preferred ^ 1, false)}, takes_other ? 2U : 1U, takes_other};
-    return std::unique_ptr<Request>(static_cast<Request*>(core.receive_message(choice).release()));
+    std::unique_ptr<Request> request(static_cast<Request*>(core.receive_message(choice).release()));
+    if (follows_stores(core) && !request->is_last) core.receive(Pipe::s, {{stores_of(core, request->client)}, 1});
+    return request;
 }
 
 // For the clients from `first` to `last`.
@@ -202,6 +213,7 @@ void Link::send(Job job, bool is_last) {
     request->site = core_.site();
     request->holds_l0c = holds_l0c_;
     request->is_last = is_last;
+    if (follows_stores(core_) && !is_last) core_.post(Pipe::mte3, stores_of(core_, request->client));
     core_.post_message(mailbox(core_, core_.identity().sub_block, false), std::move(request));
 }
 

@@ -25,11 +25,11 @@ void add_lane_offsets(Core& core, Instruction& instruction, const char* name, co
     instruction.set_details(isa::OffsetDetails{base_offset});
 }
 
-// Only a warning: the offsets may still keep the two apart.
+// Only a warning: the offsets may still keep the two apart, and production kernels permute within a repeat.
 void expect_other_source(Core& core, Op op, const TensorRef& dst, const TensorRef& src, uint32_t base_offset) {
     if (dst.address != src.address || base_offset != 0) return;
     core.flag(Rule::operand_overlap, report::Severity::warning,
-              fmt::format("{}: dst and src start at the same address, and it cannot work in place",
+              fmt::format("{}: dst and src start at the same address, and the documents forbid work in place",
                           isa::describe(op).api_name),
               "give dst a buffer of its own");
 }

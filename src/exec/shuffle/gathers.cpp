@@ -29,6 +29,26 @@ void for_each_pair(const Instruction& instruction, const Operand& lanes, const F
     with_word(lanes.type, pair_items);
 }
 
+// A repeat reads all of its elements before it writes any, so it can permute them.
+void gather_in_place(const Instruction& instruction) {
+    const Operand& dst = instruction.operands[0];
+    const Footprint& listed = instruction.operands[1].footprint;
+    const int64_t repeat_bytes = dst.footprint.layout == Layout::lanes
+                                     ? std::max<int64_t>(dst.footprint.repeat_stride, kRepeatBytes)
+                                     : kRepeatBytes;
+    std::vector<std::pair<std::byte*, std::array<std::byte, kBlockBytes>>> held;
+    const auto write_held = [&] {
+        for (const auto& [lane, value] : held) std::memcpy(lane, value.data(), listed.run);
+        held.clear();
+    };
+    const auto repeat_of = [&](const std::byte* lane) { return (lane - dst.footprint.base) / repeat_bytes; };
+    for_each_pair(instruction, dst, listed, [&]<class Item>(Item, std::byte* lane, const std::byte* source) {
+        if (!held.empty() && repeat_of(lane) != repeat_of(held.back().first)) write_held();
+        store(held.emplace_back(lane, std::array<std::byte, kBlockBytes>{}).second.data(), load<Item>(source));
+    });
+    write_held();
+}
+
 // Calls visit(repeat, first_element, address, element_count) for each stretch that GatherMask chooses from.
 // A stretch starts at a multiple of 8 elements.
 template <class Word, class Visit>
@@ -99,6 +119,8 @@ void resolve_offsets(Instruction& instruction, OffsetLists& lists) {
 }
 
 void gather(const Instruction& instruction) {
+    if (instruction.operands[0].footprint.base == instruction.operands[1].footprint.base)
+        return gather_in_place(instruction);
     for_each_pair(instruction, instruction.operands[0], instruction.operands[1].footprint,
                   []<class Item>(Item, std::byte* lane, const std::byte* listed) { store(lane, load<Item>(listed)); });
 }

@@ -79,6 +79,19 @@ project::AttributeValue parse_attribute(Attribute::Kind kind, const std::string&
     return attribute_value(text.c_str());
 }
 
+// Of NAME:TYPE, an attribute that the definition does not declare.
+Attribute::Kind stated_kind(std::string_view name) {
+    constexpr std::pair<std::string_view, Attribute::Kind> kKinds[] = {
+        {":bool", Attribute::Kind::boolean},       {":int", Attribute::Kind::integer},
+        {":float", Attribute::Kind::real},         {":string", Attribute::Kind::text},
+        {":list_bool", Attribute::Kind::booleans}, {":list_int", Attribute::Kind::integers},
+        {":list_float", Attribute::Kind::reals},   {":list_list_int", Attribute::Kind::integer_lists}};
+    for (const auto& [suffix, kind] : kKinds) {
+        if (name.substr(name.find(':')) == suffix) return kind;
+    }
+    throw Error("the type is not bool, int, float, string, list_bool, list_int, list_float or list_list_int");
+}
+
 template <class Parse>
 auto naming(const char* option, const NamedText& named, Parse parse) try {
     return parse();
@@ -110,9 +123,13 @@ std::vector<project::AttributeValue> attribute_values(const project::Definition&
     for (const NamedText& one : given) {
         if (std::ranges::count(given, one.name, &NamedText::name) > 1)
             throw Error(fmt::format("--attr {} is given twice", one.name));
-        if (std::ranges::count(names, one.name) != 0) continue;
+        const std::string bare = one.name.substr(0, one.name.find(':'));
+        const bool is_declared = std::ranges::count(names, bare) != 0;
+        if (is_declared != (bare != one.name)) continue;
+        if (is_declared) throw Error(fmt::format("--attr {}: {} is declared, so it takes no type", one.name, bare));
         throw Error(fmt::format("--attr {}: {} has no such attribute{}", one.name, definition.type,
-                                names.empty() ? "" : ", only " + driver::join(names, ", ")));
+                                names.empty() ? ". If its tiling reads some, give them in order as NAME:TYPE=VALUE"
+                                              : ", only " + driver::join(names, ", ")));
     }
     std::vector<project::AttributeValue> values;
     for (const Attribute& attribute : definition.attributes) {
@@ -126,6 +143,10 @@ std::vector<project::AttributeValue> attribute_values(const project::Definition&
             // Zeros are 0, false, an empty string and an empty list.
             values.push_back(attribute.default_value.empty() ? project::AttributeValue{0} : attribute.default_value);
         }
+    }
+    for (const NamedText& one : given) {
+        if (!driver::contains(one.name, ":")) continue;
+        values.push_back(naming("--attr", one, [&] { return parse_attribute(stated_kind(one.name), one.text); }));
     }
     return values;
 }

@@ -8,6 +8,7 @@
 #include "driver/build_error.h"
 #include "driver/cache.h"
 #include "driver/dependencies.h"
+#include "driver/installation.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -92,6 +93,10 @@ public:
           users_flags_(wanted.compile.flags),
           flags_(wanted.compile.flags),
           link_flags_(wanted.link_flags) {
+        // As in the trees' own builds, the toolkit's op_common hides a shared header of the same name.
+        for (const fs::path& folder :
+             {layout.host, layout.folder, driver::installation().include / "ascendc/op_common"})
+            flags_.push_back("-I" + folder.string());
         append(flags_, layout.include_flags(layout.host));
         bool has_tiling = false;
         for (const fs::path& file : files_under(layout.host, {".cpp", ".cc"})) {

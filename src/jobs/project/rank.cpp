@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "machine/workspace_label.h"
 #include "project/graph_types.h"
 #include "runtime/session.h"
 #include "tensor/input.h"
@@ -93,7 +94,7 @@ Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::
     all.insert(all.end(), definition_.outputs.begin(), definition_.outputs.end());
     check_names("--in", request.inputs, definition_.inputs);
     check_names("--value", request.values, definition_.inputs);
-    check_names("--out", request.outputs, definition_.outputs);
+    check_names("--out", request.outputs, all);
     check_names("--format", request.formats, all);
 
     project::Call call;
@@ -114,7 +115,7 @@ Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::
     complete_outputs(call);
     plan_ = project::make_plan(op, std::move(call));
     place_outputs();
-    if (plan_.workspace_bytes > 0) workspace_ = allocate(plan_.workspace_bytes, "the workspace");
+    if (plan_.workspace_bytes > 0) workspace_ = allocate(plan_.workspace_bytes, machine::kWorkspaceLabel);
     if (request.explain && rank == 0) std::fputs(explain().c_str(), stderr);
     project::load_kernel(plan_);
 }
@@ -235,7 +236,27 @@ void Rank::place_outputs() {
         outputs_.push_back({spec.path_for(rank_), type, tensor.GetAddr()});
         output_names_.push_back(spec.name);
     }
+    add_inputs_asked_for();
     tensor::check_outputs(outputs_);
+}
+
+// Some operators write to an input, and declare no output for it.
+void Rank::add_inputs_asked_for() {
+    for (size_t at = 0; at < definition_.inputs.size(); ++at) {
+        const std::string& name = definition_.inputs[at].name;
+        if (project::find_parameter(definition_.outputs, name) != nullptr) continue;
+        size_t member = 0;
+        for (const tensor::Spec& spec : all_named(request_.outputs, name)) {
+            const gert::Tensor* input = plan_.call.inputs.at(at, member++);
+            if (input == nullptr || input->GetPlacement() != gert::kOnDeviceHbm)
+                throw Error(fmt::format("--out {0}: {0} is an input, so each --out of it needs an --in", name));
+            const tensor::TensorType type{project::element_of(input->GetDataType()),
+                                          extents_of(input->GetStorageShape())};
+            spec.require_agreement(type);
+            outputs_.push_back({spec.path_for(rank_), type, const_cast<void*>(input->GetAddr())});
+            output_names_.push_back(name);
+        }
+    }
 }
 
 std::string Rank::explain() const {

@@ -31,6 +31,7 @@ private:
     std::vector<gert::Tensor> declare_output(const project::Parameter& parameter, const project::Call& so_far);
     void complete_outputs(project::Call& call);
     void place_outputs();
+    void add_inputs_asked_for();
     void* allocate(uint64_t bytes, const std::string& label) const;
 
     const OperatorRequest& request_;

@@ -15,6 +15,7 @@
 #include "ascrig/launch.h"
 #include "hccl/hccl.h"
 #include "hccl/hcom.h"
+#include "hcom/hcom_topo_info.h"
 #include "kernel_operator.h"
 #include "tiling/hccl/hccl_tiling.h"
 
@@ -97,6 +98,9 @@ void launch(HcclComm comm, uint8_t* x, uint8_t* z, uint64_t count) {
     void* found = nullptr;
     check(HcclGetCommName(comm, group) == HCCL_SUCCESS && HcomGetRankSizeEx(group, &ranks, 0) == HCCL_SUCCESS &&
           ranks == job.ranks);
+    ge::HcomTopoInfo::TopoInfo links{};
+    check(ge::HcomTopoInfo::Instance().TryGetGroupTopoInfo(group, links) && links.rank_size == job.ranks &&
+          links.topo_level_descs[0].comm_sets == 1 && !ge::HcomTopoInfo::Instance().TryGetGroupTopoInfo("none", links));
     Tiling tiling = make_tiling(group);
     check(HcclAllocComResourceByTiling(comm, nullptr, &tiling, &found) == HCCL_SUCCESS);
     auto* context = static_cast<uint8_t*>(found);

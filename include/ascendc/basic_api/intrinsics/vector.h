@@ -153,8 +153,13 @@ ASCRIG_EXTREME(vcmin, MIN)
 
 }  // namespace ascrig::built_ins
 
-// The vendor's own wrappers of two of them, which its operators call.
+// The vendor's own wrappers of some of them, which its operators call.
 namespace AscendC {
+
+template <class T>
+void DuplicateIntrinsicsImpl(T* dst, PrimT<T> scalar, int32_t repeat, uint16_t dstBlkStride, uint16_t dstRepStride) {
+    ascrig::built_ins::vector_dup(dst, scalar, repeat, dstBlkStride, 1, dstRepStride, 0);
+}
 
 template <class T>
 void BlockReduceSumIntrinsicsImpl(T* dst, T* src, int32_t repeat, int32_t dstRepStride, int32_t srcBlkStride,

@@ -8,4 +8,9 @@ __global__ __aicore__ void facts(GM_ADDR x, GM_ADDR axes, GM_ADDR y, GM_ADDR wor
     numbers[0] = data.twice_the_size;
     numbers[1] = data.first_axis;
     numbers[2] = DT_UINT1;
+    *reinterpret_cast<__gm__ float*>(x) = 7;
+
+    AscendC::GlobalTensor<float> parked;
+    parked.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
+    AscendC::DataCopy(parked, AscendC::LocalTensor<float>(AscendC::TPosition::VECOUT, 0, 8), 8);
 }

@@ -1,0 +1,1 @@
+#error "op_common has a header of this name, which comes first"
