@@ -76,6 +76,7 @@ struct Crash {
 };
 // Never destroyed: the last destructors may crash too.
 Crash& crash = *new Crash;
+bool crash_keeps_signal = true;
 
 bool has_watchdog() { return watchdog != nullptr && watchdog->process == getpid(); }
 
@@ -114,7 +115,7 @@ std::string describe_crash() {
 void conclude_host_crash() {
     const Verdict verdict =
         conclude(Verdict::failed, "the host program crashed with " + describe_crash() + place_of(crash.stack));
-    if (verdict != Verdict::failed) _exit(static_cast<int>(verdict));
+    if (verdict != Verdict::failed || !crash_keeps_signal) _exit(static_cast<int>(verdict));
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
@@ -236,6 +237,8 @@ void provide_signal_stack() {
 }
 
 }  // namespace
+
+void end_crashes_with_verdict() { crash_keeps_signal = false; }
 
 UntimedWork::UntimedWork() { ++untimed_jobs; }
 

@@ -151,6 +151,20 @@ extern "C" __global__ __aicore__ void {}(GM_ADDR y, GM_ADDR workspace, GM_ADDR t
 """
 
 
+@pytest.mark.parametrize(
+    ("count", "message"),
+    [(1, "(SIGABRT) at "), (2, "an uncaught exception"), (3, "called exit"), (4, "threw an exception: four")],
+)
+def test_a_tiling_that_ends_the_process_has_failed(desk, count, message):
+    ending = """switch (context->GetOutputShape(0)->GetOriginShape()[0]) {
+        case 1: abort(); case 2: throw 2; case 3: exit(0); default: throw std::runtime_error("four"); }"""
+    host = STAMP_HOST.replace('"shared/blocks.h"', "<stdexcept>")
+    desk.write("ends/op_host/stamp.cpp", host.replace("return context->SetBlockDim(shared_blocks());", ending))
+    desk.write("ends/op_kernel/stamp.cpp", "")
+    assert message in desk.op(f"stamp --out y=never.npy:i32[{count}]", 1, project="ends").report["message"]
+    assert not (desk.folder / "never.npy").exists()
+
+
 def test_one_folder_of_a_tree(desk):
     configuration = [{"name": "Stamp", "compute_units": ["ascend950"], "auto_sync": False}]
     options = "set(MORE -DADDED=1)\r\nadd_ops_compile_options(OP_NAME Stamp COMPUTE_UNIT Ascend910B1\r\n"

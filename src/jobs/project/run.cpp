@@ -19,6 +19,7 @@
 #include "project/refusal.h"
 #include "runtime/ending.h"
 #include "runtime/hccl/launcher.h"
+#include "runtime/interruptions.h"
 #include "runtime/session.h"
 
 namespace ascrig::jobs {
@@ -157,6 +158,12 @@ void run(const OperatorRequest& request, const Built& built) {
     options.chip = chip.soc_name;
     setenv(runtime::kOptionsVariable, runtime::to_environment(options).c_str(), 1);
     if (request.explain) setenv("MC2_EXPLAIN", "1", 1);  // read by the tiling in ops/mc2
+    runtime::end_crashes_with_verdict();
+    static bool has_run = false;
+    runtime::session_chip();  // the session's own exit handler must come first, so as to run last
+    std::atexit([] {
+        if (!has_run) runtime::end_session(Error("the operator's code called exit", Verdict::failed));
+    });
     try {
         run(request, built);
     } catch (const project::Refusal& refusal) {
@@ -168,6 +175,7 @@ void run(const OperatorRequest& request, const Built& built) {
         runtime::end_session(
             Error(fmt::format("the operator's host code threw an exception: {}", problem.what()), Verdict::failed));
     }
+    has_run = true;
     std::exit(EXIT_SUCCESS);
 }
 
