@@ -78,7 +78,17 @@ void restore_graph_type_names(const Tokens& tokens, Edits& edits) {
     Enumeration latest;
     std::set<std::string_view> in_latest;
     std::set<std::string_view> unscoped;
+    // The graph engine's own enumerators come with tiling_api.h, and must not hide the numbers from a kernel beside it.
+    std::set<std::string_view> in_engine;
+    TokenRange engine_body;
+    bool uses_engine = false;
     for (size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at] == "namespace" && tokens[at + (tokens[at + 1] == "::" ? 2 : 1)] == "ge") {
+            uses_engine |= tokens[at - 1] == "using";
+            size_t brace = at + 2;
+            while (tokens[brace] == "::") brace += 2;
+            if (tokens[brace] == "{" && !engine_body.contains(at)) engine_body = {brace, tokens.partner(brace)};
+        }
         if (tokens[at] == "enum") {
             latest = enumeration_at(tokens, at);
             in_latest.clear();
@@ -88,10 +98,13 @@ void restore_graph_type_names(const Tokens& tokens, Edits& edits) {
         if (type == std::end(kGraphTypes)) continue;
         const bool in_enumeration = latest.body.contains(at);
         if (tokens[at + 1] == "=" || (in_enumeration && is_one_of(tokens[at - 1], {"{", ","}))) {
-            (in_enumeration && latest.is_scoped ? in_latest : unscoped).insert(type->name);
+            auto& names = engine_body.contains(at) ? in_engine : unscoped;
+            (in_enumeration && latest.is_scoped ? in_latest : names).insert(type->name);
         }
-        if (unscoped.contains(type->name) || (in_enumeration && in_latest.contains(type->name)) ||
-            is_one_of(tokens[at - 1], {"::", ".", "->"})) {
+        if (tokens[at - 3] == "using" && tokens[at - 1] == "::") unscoped.insert(type->name);
+        const bool sees_engine = uses_engine || engine_body.contains(at);
+        if (unscoped.contains(type->name) || (sees_engine && in_engine.contains(type->name)) ||
+            (in_enumeration && in_latest.contains(type->name)) || is_one_of(tokens[at - 1], {"::", ".", "->"})) {
             edits.replace(at, std::string(type->name));
         }
     }

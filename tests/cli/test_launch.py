@@ -121,7 +121,7 @@ def test_the_idioms_of_published_kernels(user):
     common = ["idioms.asc", "--blocks=1", "--out=list=list.npy:u64[4]", "--out=z=z.npy:f32[3]", "--tiling-key=5"]
     assert user.run("launch", *common, "--kernel=sqrt<0>").stdout == "0 of 1\n"
     assert np.load(user.folder / "z.npy").tolist() == [3, 1, 5]
-    assert "Ceil of a tensor" in user.run("launch", *common, "--kernel=sqrt<1>", code=4).stderr
+    assert "Ceil: dst is src" in user.run("launch", *common, "--kernel=sqrt<1>").stderr
 
 
 @pytest.mark.skipif(not shutil.which("clang++"), reason="g++ alone refuses it")

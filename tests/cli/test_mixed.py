@@ -41,10 +41,15 @@ def test_type_names_are_numbers_to_the_preprocessor_and_enumerators_to_the_host(
         #error
         #endif
         static_assert(DT_INT8 == 2 && int(matmul_tiling::DataType::DT_BFLOAT16) == 27);
-        namespace ge { enum DataType { DT_INT32 = 70, DT_FLOAT }; }
-        using namespace ge;
+        namespace ge { constexpr DataType kWide = DT_INT64; }
+        using ge::DT_BOOL;
+        constexpr ge::DataType kNarrow = DT_BOOL;
+        namespace own { enum DataType { DT_INT32 = 70, DT_FLOAT }; }
+        using namespace own;
         constexpr DataType kType = DT_FLOAT;
         static_assert(kType == 71 && int(matmul_tiling::DataType::DT_FLOAT) == 0);
+        using namespace ge;
+        constexpr ge::DataType kHalf = DT_FLOAT16;
         int main() {}
     """
     user.run("run", user.write("types.asc", source), "-DORIG_DTYPE_X=DT_BF16")
