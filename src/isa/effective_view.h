@@ -26,7 +26,7 @@ size_t make_effective_view(std::span<ViewAxis<Number>> axes) {
     size_t rank = 0;
     bool follows_tile = false;
     for (size_t index = 0; index < axes.size(); ++index) {
-        const ViewAxis<Number> axis = axes[index];
+        const ViewAxis<Number>& axis = axes[index];
         const bool may_join = rank != 0 && !follows_tile;
         follows_tile = axis.is_tile_inner;
         if (axis.source_stride == zero && axis.destination_stride == zero) {

@@ -66,7 +66,8 @@ std::string to_string(const std::set<CoreName>& cores) {
     std::vector<std::pair<std::string, std::vector<uint32_t>>> groups;
     for (const auto& [rank, its_cores] : by_rank) {
         std::string list = list_of(its_cores);
-        if (groups.empty() || groups.back().first != list) groups.push_back({std::move(list), {}});
+        if (groups.empty() || groups.back().first != list)
+            groups.emplace_back(std::move(list), std::vector<uint32_t>());
         if (rank != CoreName::kNoRank) groups.back().second.push_back(rank);
     }
     std::string text;

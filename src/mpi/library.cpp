@@ -49,7 +49,8 @@ void keep_moving() {
         bool is_busy = false;
         for (const auto& link : library().links) {
             is_busy |= link->progress();
-            if (const std::function<void()> mourn = link->watch(end ? kLongestSilenceAtTheEnd : std::chrono::milliseconds(kLongestSilence))) {
+            if (const std::function<void()> mourn =
+                    link->watch(end ? kLongestSilenceAtTheEnd : std::chrono::milliseconds(kLongestSilence))) {
                 held.unlock();
                 return mourn();
             }

@@ -302,7 +302,8 @@ private:
 
     void send_pieces() {
         if (!pieces_) return;
-        const Pieces pieces = *std::exchange(pieces_, std::nullopt);
+        const Pieces pieces = *pieces_;
+        pieces_.reset();
         const double time_us = pieces.op == Op::all_reduce
                                    ? 2 * cost::link_us(pieces.largest / pieces.ranks, pieces.ranks - 1, rates_.link)
                                    : cost::link_us(pieces.largest, pieces.ranks - 1, rates_.link);

@@ -54,7 +54,7 @@ int32_t wait_once(RankCore& core, Client& client, int8_t id, Handle& handle, con
                   fmt::format("{} for handle {} follows one for handle {}", api_name, id, client.latest_waited),
                   "wait in the order of the prepares");
     }
-    client.latest_waited = id;
+    client.latest_waited = static_cast<uint8_t>(id);  // a valid handle is not negative
     handle.waited_at = core.site();
     await_rounds(core, client, id, ++handle.waits, api_name);
     if (client.is_poster || client.init.posters == 0) touch_counters(core, client, Op::hccl_wait);

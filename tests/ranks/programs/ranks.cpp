@@ -176,8 +176,8 @@ int main(int /*count*/, char** words) {
         join_and_work(std::stoul(launched != nullptr ? launched : words[3]));
         return 0;
     }
-    std::vector<int32_t> devices;
-    for (uint32_t rank = 0; rank < job.ranks; ++rank) devices.push_back(static_cast<int32_t>(job.ranks - 1 - rank));
+    std::vector<int32_t> devices(job.ranks);
+    for (uint32_t rank = 0; rank < job.ranks; ++rank) devices[rank] = static_cast<int32_t>(job.ranks - 1 - rank);
     std::vector<HcclComm> comms(job.ranks);
     if (mode == "threads") check(HcclCommInitAll(job.ranks, devices.data(), comms.data()) == HCCL_SUCCESS);
     std::vector<std::jthread> threads;

@@ -27,7 +27,7 @@ inline const char* GetSafeStr(const char* text) { return text == nullptr ? "nil"
 inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 
 inline const char* GetOpInfo(const char* name) { return GetSafeStr(name); }
-inline const std::string& GetOpInfo(const std::string& name) { return name; }
+inline std::string GetOpInfo(const std::string& name) { return name; }
 template <class Context>
 auto GetOpInfo(const Context* context) -> decltype(std::string(context->GetNodeName())) {
     return GetSafeStr(context == nullptr ? nullptr : context->GetNodeName());
