@@ -125,6 +125,12 @@ def test_joining_fails_on_every_rank_with_its_cause(tmp_path, way):
     assert all("rank 1" in message and "HCCL_BUFFSIZE=300" in message for message in told)
 
 
+def test_asking_for_an_unknown_group_is_a_warning(tmp_path):
+    _, reports = run(tmp_path, "threads", 2, "asks for no group")
+    assert ['no communicator has the name "none"' in message for message in messages(reports, "acl-error")] == [True]
+    assert reports[0]["verdict"] == "clean"
+
+
 def test_a_rank_that_never_joins_is_named(tmp_path):
     _, reports = run(tmp_path, "processes", 3, "stays away", odd=2, HCCL_CONNECT_TIMEOUT="2")
     assert ["rank 2 did not join" in message for message in messages(reports, "rank-lost")] == [True, True]

@@ -100,7 +100,8 @@ void launch(HcclComm comm, uint8_t* x, uint8_t* z, uint64_t count) {
           ranks == job.ranks);
     ge::HcomTopoInfo::TopoInfo links{};
     check(ge::HcomTopoInfo::Instance().TryGetGroupTopoInfo(group, links) && links.rank_size == job.ranks &&
-          links.topo_level_descs[0].comm_sets == 1 && !ge::HcomTopoInfo::Instance().TryGetGroupTopoInfo("none", links));
+          links.topo_level_descs[0].comm_sets == 1);
+    if (job.scenario == "asks for no group") check(!ge::HcomTopoInfo::Instance().TryGetGroupTopoInfo("none", links));
     Tiling tiling = make_tiling(group);
     check(HcclAllocComResourceByTiling(comm, nullptr, &tiling, &found) == HCCL_SUCCESS);
     auto* context = static_cast<uint8_t*>(found);
