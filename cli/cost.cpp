@@ -23,6 +23,9 @@ void add_cost(CLI::App& app, Invocation& invocation) {
     add("--dst-strides", "N,...", "Strides in UB, in elements", question->destination_strides)->required();
     add("--cores", "N", "How many cores copy at once; by default 1", question->cores);
     add("--model", "NAME", "mechanism, the default; or the vendor's base, later or legacy", question->model);
+    question->chip_path = invocation.options.chip_path;
+    add("--chip-file", "FILE", "Your own constants for the default model, from `ascrig compare --refit`",
+        question->chip_path);
     CLI::Option* const merge =
         command.add_flag("--merge", question->merges, "Price the effective view, not the descriptor as given");
     add("--actual-dims", "N,...", "The sizes in a tail tile", question->actual_dims)->needs(merge);

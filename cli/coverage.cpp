@@ -22,11 +22,13 @@ void add_coverage(CLI::App& app, Invocation& invocation) {
     add_build_options(command, request->build);
     runtime::add_options(command, invocation.options);
     // Nothing is built or run.
-    for (const char* name : {"-O", "-L", "-l", "-g", "--gdb", "--timeout", "--threads", "--no-check", "--cce-auto-sync",
-                             "--suppressions", "--stop-on-error", "--max-printed"}) {
+    for (const char* name :
+         {"-O", "-L", "-l", "-g", "--gdb", "--timeout", "--threads", "--no-check", "--cce-auto-sync", "--suppressions",
+          "--stop-on-error", "--max-printed", "--profile", "--trace", "--html", "--shares", "--chip-file"}) {
         command.remove_option(command.get_option(name));
     }
     command.callback([&invocation, request] {
+        invocation.options.clear_profile();
         invocation.job = [request, options = invocation.options] {
             if (!request->files.empty()) return jobs::check_coverage(request->files, request->build, options);
             const std::string chip = options.chip.empty() ? request->build.npu_arch : options.chip;

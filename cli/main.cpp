@@ -27,6 +27,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_launch(app, invocation);
     add_op(app, invocation);
     add_cost(app, invocation);
+    add_compare(app, invocation);
     add_coverage(app, invocation);
     add_new(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
@@ -98,6 +99,8 @@ int run_command(const Words& command_line) {
     } catch (const Error& error) {
         invocation.options.report_path = path_in(own, "--report", invocation.options.report_path);
         invocation.options.sarif_path = path_in(own, "--sarif", invocation.options.sarif_path);
+        invocation.options.trace_path = path_in(own, "--trace", invocation.options.trace_path);
+        invocation.options.html_path = path_in(own, "--html", invocation.options.html_path);
         invocation.job = [error]() -> report::Report { throw error; };
     }
     return jobs::conclude(invocation.job, invocation.options);

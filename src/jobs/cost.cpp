@@ -5,7 +5,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "cost/nddma.h"
+#include "runtime/chip_file.h"
 #include "support/error.h"
 #include "tensor/tensor_type.h"
 
@@ -63,14 +63,6 @@ std::vector<int> parse_numbers(const char* option, const std::string& text, int 
     return numbers;
 }
 
-NddmaModel parse_model(const std::string& name) {
-    constexpr std::string_view kNames[] = {"mechanism", "base", "later", "legacy"};
-    const auto* found = std::ranges::find(kNames, name);
-    if (found == std::end(kNames))
-        throw Error(fmt::format("--model: \"{}\" is none of {}", name, fmt::join(kNames, ", ")));
-    return static_cast<NddmaModel>(found - kNames);
-}
-
 struct Descriptor {
     uint32_t element_bytes = 0;
     size_t raw_rank = 0;
@@ -118,29 +110,33 @@ struct Estimate {
     std::optional<cost::NddmaWork> work{};
 };
 
-Estimate estimate_by_mechanism(const Descriptor& descriptor) {
-    const auto number = [](const Formula& value) {
-        const std::optional<double> known = value.constant();
-        if (!known)
-            throw Error(fmt::format(
-                "the default model needs a number for {}; --model base, later and legacy take names", value.text()));
-        return *known;
-    };
+double known_number(const Formula& value) {
+    if (const std::optional<double> known = value.constant()) return *known;
+    throw Error(fmt::format("the default model needs a number for {}; --model base, later and legacy take names",
+                            value.text()));
+}
+
+std::vector<isa::ViewAxis<double>> known_axes(const Descriptor& descriptor) {
     std::vector<isa::ViewAxis<double>> axes;
     axes.reserve(descriptor.axes.size());
     for (const Axis& axis : descriptor.axes) {
-        axes.push_back({number(axis.actual_size), number(axis.actual_size), number(axis.source_stride),
-                        number(axis.destination_stride), axis.id});
+        axes.push_back({known_number(axis.actual_size), known_number(axis.actual_size),
+                        known_number(axis.source_stride), known_number(axis.destination_stride), axis.id});
     }
-    const cost::NddmaCall<double> call{descriptor.element_bytes, axes, number(descriptor.cores)};
-    const auto [cycles, model, fallback] = cost::mechanism_cost(call);
-    if (!cycles) return {{std::nullopt, model, fallback}};
-    return {{*cycles, model, fallback}, cost::describe_extrapolation(call), cost::work_of(call)};
+    return axes;
 }
 
-Estimate estimate(const Descriptor& descriptor, NddmaModel model) {
+Estimate estimate_by_mechanism(const Descriptor& descriptor, const chip::NddmaRates& rates) {
+    const std::vector<isa::ViewAxis<double>> axes = known_axes(descriptor);
+    const cost::NddmaCall<double> call{descriptor.element_bytes, axes, known_number(descriptor.cores)};
+    const auto [cycles, model, fallback] = cost::mechanism_cost(call, rates);
+    if (!cycles) return {{std::nullopt, model, fallback}};
+    return {{*cycles, model, fallback}, cost::describe_extrapolation(call, rates), cost::work_of(call, rates)};
+}
+
+Estimate estimate(const Descriptor& descriptor, NddmaModel model, const chip::NddmaRates& rates) {
     if (descriptor.fault != Fallback::none) return {{std::nullopt, "none", descriptor.fault}};
-    if (model == NddmaModel::mechanism) return estimate_by_mechanism(descriptor);
+    if (model == NddmaModel::mechanism) return estimate_by_mechanism(descriptor, rates);
     return {cost::vendor_cost<Formula>({descriptor.element_bytes, descriptor.axes, descriptor.cores}, model)};
 }
 
@@ -211,10 +207,39 @@ std::string to_text(const Descriptor& descriptor, const Estimate& result) {
 
 }  // namespace
 
-NddmaAnswer price_nddma(const NddmaQuestion& question) {
-    const NddmaModel model = parse_model(question.model);
+NddmaModel parse_nddma_model(const std::string& name) {
+    constexpr std::string_view kNames[] = {"mechanism", "base", "later", "legacy"};
+    const auto* found = std::ranges::find(kNames, name);
+    if (found == std::end(kNames))
+        throw Error(fmt::format("--model: \"{}\" is none of {}", name, fmt::join(kNames, ", ")));
+    return static_cast<NddmaModel>(found - kNames);
+}
+
+NddmaQuote quote_nddma(const NddmaQuestion& question) {
+    for (const std::string& list : {question.dims, question.source_strides, question.destination_strides}) {
+        if (list.find_first_not_of("0123456789-,") != std::string::npos) {
+            throw Error(fmt::format("\"{:.{}}\" is not a list of whole numbers", list, kLongestTerm));
+        }
+    }
     const Descriptor descriptor = read_descriptor(question);
-    const Estimate result = estimate(descriptor, model);
+    const Estimate result = estimate(descriptor, parse_nddma_model(question.model), {});
+    const auto& [cycles, model, fallback] = result.cost;
+    if (!std::isfinite(number_of(cycles))) throw Error(fmt::format("it cannot be priced: {}", name_of(fallback)));
+    return {descriptor.element_bytes,
+            known_axes(descriptor),
+            known_number(descriptor.cores),
+            {number_of(cycles), model, fallback},
+            result.extrapolation};
+}
+
+NddmaAnswer price_nddma(const NddmaQuestion& question) {
+    const NddmaModel model = parse_nddma_model(question.model);
+    const runtime::ChipFile file = runtime::read_chip_file(question.chip_path);
+    if (file.chip != nullptr && !file.chip->architecture.has_nddma) {
+        throw Error(fmt::format("the chip file {} is for the {}, which has no NDDMA", file.path, file.chip->soc_name));
+    }
+    const Descriptor descriptor = read_descriptor(question);
+    const Estimate result = estimate(descriptor, model, file.nddma_rates());
     return {question.as_json ? to_json(descriptor, result) : to_text(descriptor, result),
             log_of(question, descriptor, result.cost)};
 }

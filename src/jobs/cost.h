@@ -3,6 +3,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "cost/nddma.h"
 
 namespace ascrig::jobs {
 
@@ -17,6 +20,7 @@ struct NddmaQuestion {
     std::optional<std::string> actual_dims;
     std::optional<std::string> tile_inner;
     std::optional<std::string> axis_ids;
+    std::string chip_path;
     bool merges = false;
     bool as_json = false;
     bool is_verbose = false;
@@ -28,5 +32,18 @@ struct NddmaAnswer {
 };
 
 NddmaAnswer price_nddma(const NddmaQuestion& question);  // throws Error
+
+// The price of a descriptor in numbers, with what it takes to price that again.
+struct NddmaQuote {
+    uint32_t element_bytes;
+    std::vector<isa::ViewAxis<double>> axes;
+    double cores;
+    cost::NddmaCost<double> cost;
+    std::vector<std::string> extrapolation;
+};
+
+NddmaQuote quote_nddma(const NddmaQuestion& question);  // throws Error, also if it has no price
+
+cost::NddmaModel parse_nddma_model(const std::string& name);  // throws Error
 
 }  // namespace ascrig::jobs

@@ -11,6 +11,8 @@
 #include "driver/build_error.h"
 #include "driver/vendor_command.h"
 #include "report/suppressions.h"
+#include "runtime/chip_file.h"
+#include "runtime/job_profile.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -69,10 +71,12 @@ int conclude(const Job& job, const runtime::Options& options) {
             return job();
         },
         signal);
+    const runtime::JobProfile profile(report, options);
+    print(profile.text());
     Verdict verdict = report.verdict;
     for (auto& [wanted, file] : files) {
         try {
-            file.write(wanted.format(report));
+            file.write(profile.contents_of(wanted));
             file.commit();
         } catch (const Error& error) {
             announce_stop(error.verdict(), error.what());
@@ -90,9 +94,11 @@ driver::BuildRequest build_request(const Words& inputs, const BuildOptions& buil
             throw Error(fmt::format("cannot read {}: {}", input, std::strerror(errno)));
     }
     report::read_suppressions(options.suppression_paths);  // the program would refuse them only after its build
+    const runtime::ChipFile chip_file = runtime::read_chip_file(options.chip_path);
     driver::BuildRequest request;
     request.inputs = inputs;
     const chip::Chip* chip = chip::find_chip(options.chip);
+    if (chip != nullptr) chip_file.require_chip(*chip);
     if (chip != nullptr) request.compile.architecture = &chip->architecture;
     if (!build.npu_arch.empty()) request.compile.architecture = &driver::architecture_named(build.npu_arch);
     if (chip != nullptr && request.compile.architecture != &chip->architecture) {

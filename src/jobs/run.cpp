@@ -47,6 +47,8 @@ void refuse_bare_kernels(const driver::BuildRequest& build, const RunRequest& re
     throw Error(advice.empty() ? problem : problem + ". To run a kernel on its own, fill in:" + advice);
 }
 
+}  // namespace
+
 std::string program_for(const RunRequest& request) {
     const driver::BuildRequest build = build_request(request.files, request.build, request.options);
     for (const std::string& file : request.files) {
@@ -60,15 +62,18 @@ std::string program_for(const RunRequest& request) {
     }
 }
 
-}  // namespace
-
-report::Report run(const RunRequest& request) {
-    driver::Command command{.arguments = {program_for(request)}};
-    driver::append(command.arguments, request.arguments);
+runtime::Options options_for(const RunRequest& request) {
     runtime::Options options = request.options;
     if (options.chip.empty() && !request.build.npu_arch.empty()) {
         options.chip = build_request({}, request.build, options).compile.architecture->family;
     }
+    return options;
+}
+
+report::Report run(const RunRequest& request) {
+    driver::Command command{.arguments = {program_for(request)}};
+    driver::append(command.arguments, request.arguments);
+    const runtime::Options options = options_for(request);
     return request.build.gdb ? debug(command, options) : supervise(command, options);
 }
 

@@ -14,4 +14,8 @@ struct RunRequest {
 
 report::Report run(const RunRequest& request);
 
+// Its parts: the path of the program, built if need be, and the options with the chip that it is built for.
+std::string program_for(const RunRequest& request);
+runtime::Options options_for(const RunRequest& request);
+
 }  // namespace ascrig::jobs

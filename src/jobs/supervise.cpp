@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <set>
 
+#include "report/profile_forms.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -37,13 +38,7 @@ report::Report gather_reports(const fs::path& folder) {
     report::Report all;
     for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
         if (file.filename().string().starts_with('.')) continue;
-        const report::Report one = report::from_json(read_file(file));
-        all.findings.insert(all.findings.end(), one.findings.begin(), one.findings.end());
-        all.launches.insert(all.launches.end(), one.launches.begin(), one.launches.end());
-        all.suppressed += one.suppressed;
-        all.launches_omitted += one.launches_omitted;
-        all.verdict = std::max(all.verdict, one.verdict);
-        if (all.message.empty()) all.message = one.message;
+        report::merge(all, report::from_json(read_file(file)));
     }
     return all;
 }
@@ -59,8 +54,11 @@ void pass_options(driver::Command& command, const runtime::Options& options) {
 
 }  // namespace
 
-report::Report supervise(driver::Command command, runtime::Options options) {
+report::Report supervise(driver::Command command, runtime::Options options, driver::Completion* captured) {
     const driver::ScratchFolder reports;
+    if (options.wants_times()) {
+        options.recording = options.wants_timeline() ? runtime::Recording::timeline : runtime::Recording::times;
+    }
     options.clear_report_paths();
     options.report_path = reports.file(std::string(runtime::kProcessPlaceholder));
     pass_options(command, options);
@@ -68,6 +66,10 @@ report::Report supervise(driver::Command command, runtime::Options options) {
     const driver::Completion completion = driver::run_process(command);
 
     report::Report report = gather_reports(reports.file(""));
+    if (captured != nullptr) {
+        *captured = completion;
+        if (!completion.succeeded() || report.verdict != Verdict::clean) std::fputs(completion.errors.c_str(), stderr);
+    }
     // The exit code alone tells nothing: a program may return 2 or 3 for reasons of its own.
     if (report.verdict <= Verdict::failed) report.verdict = completion.succeeded() ? Verdict::clean : Verdict::failed;
     if (completion.timed_out) {

@@ -9,7 +9,8 @@ namespace ascrig::jobs {
 
 // The program, and any that it starts, print their own findings; the result holds them all.
 // The reports that `options` name are not written: that is for `conclude`.
-report::Report supervise(driver::Command command, runtime::Options options);
+// If the command's output is `captured`, its stderr is printed only when it goes wrong.
+report::Report supervise(driver::Command command, runtime::Options options, driver::Completion* captured = nullptr);
 
 // Hands the terminal to gdb, with the program loaded.
 report::Report debug(driver::Command command, runtime::Options options);

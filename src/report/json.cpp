@@ -1,21 +1,13 @@
 // Schema 1 of the report. Fields may be added; none is renamed or removed.
-#include <nlohmann/json.hpp>
+#include "report/json.h"
 
-#include "report/report.h"
+#include "report/profile_forms.h"
 #include "report/suppressions.h"
 
 namespace ascrig::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kSchema = 1;
-
-Json line_to_json(const SourceLine& line) {
-    return {{"file", line.file}, {"line", line.line}, {"function", line.function}};
-}
-
-SourceLine line_from_json(const Json& json) { return {json.at("file"), json.at("line"), json.value("function", "")}; }
 
 Json location_to_json(const Location& location) {
     Json json = line_to_json(location.stack.empty() ? SourceLine{} : location.stack.front());
@@ -75,7 +67,13 @@ Finding finding_from_json(const Json& json) {
 
 }  // namespace
 
-std::string to_json(const Report& report) {
+Json line_to_json(const SourceLine& line) {
+    return {{"file", line.file}, {"line", line.line}, {"function", line.function}};
+}
+
+SourceLine line_from_json(const Json& json) { return {json.at("file"), json.at("line"), json.value("function", "")}; }
+
+Json report_to_json(const Report& report, bool with_timelines) {
     Json json = {{"schema", kSchema}, {"verdict", name_of(report.verdict)}};
     if (!report.message.empty()) json["message"] = report.message;
     json["findings"] = Json::array();
@@ -84,11 +82,18 @@ std::string to_json(const Report& report) {
     json["launches"] = Json::array();
     for (const LaunchRecord& launch : report.launches) {
         json["launches"].push_back({{"kernel", launch.kernel}, {"rank", launch.rank}, {"blocks", launch.blocks}});
+        if (!launch.task_us) continue;
+        json["launches"].back()["task_us"] = *launch.task_us;
+        json["launches"].back()["pipe_us"] = pipes_to_json(launch.pipe_us);
     }
     if (report.launches_omitted != 0) json["launches_omitted"] = report.launches_omitted;
-    // Paths and compiler output need not be UTF-8.
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    if (report.profile) json["profile"] = profile_to_json(*report.profile, with_timelines);
+    return json;
 }
+
+std::string to_json(const Report& report) { return dump(report_to_json(report, false), 2) + "\n"; }
+
+std::string to_json_with_timelines(const Report& report) { return dump(report_to_json(report, true)) + "\n"; }
 
 Report from_json(std::string_view text) try {
     const Json json = Json::parse(text);
@@ -99,7 +104,11 @@ Report from_json(std::string_view text) try {
     for (const Json& finding : json.at("findings")) report.findings.push_back(finding_from_json(finding));
     for (const Json& launch : json.at("launches")) {
         report.launches.push_back({launch.at("kernel"), launch.at("rank"), launch.at("blocks")});
+        if (!launch.contains("task_us")) continue;
+        report.launches.back().task_us = launch.at("task_us").get<double>();
+        report.launches.back().pipe_us = pipes_from_json(launch.value("pipe_us", Json::object()));
     }
+    if (json.contains("profile")) report.profile = profile_from_json(json.at("profile"));
     report.suppressed = json.value("suppressed", uint64_t{0});
     report.launches_omitted = json.value("launches_omitted", uint64_t{0});
     return report;

@@ -10,18 +10,14 @@
 #include "report/report.h"
 #include "report/source_text.h"
 #include "report/suppressions.h"
+#include "report/terminal.h"
 
 namespace ascrig::report {
 namespace {
 
-constexpr size_t kNarrowestText = 40;
 constexpr size_t kWidestText = 120;
 constexpr size_t kMostCallers = 12;
 
-// The parameters of ANSI's "select graphic rendition".
-constexpr const char* kBold = "1";
-constexpr const char* kFaint = "2";
-constexpr const char* kGreen = "1;32";
 constexpr const char* kSeverityColours[] = {"1;36", "1;35", "1;31"};
 
 const char* colour_of(Severity severity) { return kSeverityColours[static_cast<unsigned>(severity)]; }
@@ -29,28 +25,6 @@ const char* colour_of(Severity severity) { return kSeverityColours[static_cast<u
 std::string_view variable(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;
-}
-
-std::string paint(TextStyle style, const char* colour, std::string_view text) {
-    return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
-}
-
-// Breaks text that starts at `column` between its words, and indents the further lines.
-std::string wrap(TextStyle style, std::string_view text, size_t column, size_t indent) {
-    std::string wrapped;
-    while (style.columns != 0 && column + text.size() > style.columns) {
-        size_t gap = text.rfind(' ', style.columns - column);
-        if (gap == text.npos) gap = text.find(' ');
-        if (gap == text.npos) break;
-        wrapped.append(text.substr(0, gap)).append("\n").append(indent, ' ');
-        text.remove_prefix(gap + 1);
-        column = indent;
-    }
-    return wrapped.append(text);
-}
-
-std::string place_of(const SourceLine& line) {
-    return fmt::format("{}:{}", printable(short_path(line.file)), line.line);
 }
 
 std::string headline(TextStyle style, const Finding& finding) {
@@ -104,6 +78,27 @@ std::string extent_of(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string paint(TextStyle style, const char* colour, std::string_view text) {
+    return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
+}
+
+std::string wrap(TextStyle style, std::string_view text, size_t column, size_t indent) {
+    std::string wrapped;
+    while (style.columns != 0 && column + text.size() > style.columns) {
+        size_t gap = text.rfind(' ', style.columns - column);
+        if (gap == text.npos) gap = text.find(' ');
+        if (gap == text.npos) break;
+        wrapped.append(text.substr(0, gap)).append("\n").append(indent, ' ');
+        text.remove_prefix(gap + 1);
+        column = indent;
+    }
+    return wrapped.append(text);
+}
+
+std::string place_of(const SourceLine& line) {
+    return fmt::format("{}:{}", printable(short_path(line.file)), line.line);
+}
 
 TextStyle style_of_stderr() {
     const bool is_terminal = isatty(STDERR_FILENO) != 0;

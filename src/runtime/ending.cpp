@@ -16,6 +16,8 @@
 #include <optional>
 #include <set>
 
+#include "report/profile_forms.h"
+#include "runtime/job_profile.h"
 #include "support/files.h"
 
 namespace ascrig::runtime {
@@ -30,6 +32,7 @@ struct PreparedFile : ReportFile {
 };
 
 struct Ending {
+    Options options;
     std::vector<PreparedFile> files;
     pid_t reporting_process = 0;
     bool is_supervised = false;
@@ -41,7 +44,6 @@ struct Ending {
     std::mutex announcing;
     std::set<std::pair<report::Rule, std::string>> announced;
     std::map<report::Severity, unsigned> announced_counts;
-    unsigned max_printed = 0;
 
     std::atomic<pid_t> ending_thread{0};
     std::atomic<const char*> guarded_cause{""};
@@ -121,19 +123,34 @@ PreparedFile prepare(const ReportFile& file) {
 void print_within_limit(const report::Finding& finding) {
     Ending& state = ending();
     const unsigned count = finding.stopped ? 0 : ++state.announced_counts[finding.severity];
-    if (state.max_printed == 0 || count <= state.max_printed) {
+    if (state.options.max_printed == 0 || count <= state.options.max_printed) {
         write_all(STDERR_FILENO, report::to_text(finding, report::style_of_stderr()));
-    } else if (count == state.max_printed + 1) {
+    } else if (count == state.options.max_printed + 1) {
         print_note(fmt::format("further {}s are only counted: --report has them all, and --max-printed 0 prints them",
                                name_of(finding.severity)));
     }
+}
+
+// A forked process has a verdict of its own, but its launches are part of the run that is being profiled.
+void hand_over_forked_times(const report::Report& own) try {
+    const Options& options = ending().options;
+    if (options.profile) write_all(STDERR_FILENO, report::profile_text(own, report::style_of_stderr()));
+    if (!ending().is_supervised || options.recording == Recording::none) return;
+    report::Report times;
+    times.launches = own.launches;
+    times.launches_omitted = own.launches_omitted;
+    times.profile = own.profile;
+    const ReportFile file = report_files(options).at(0);
+    write_file(file.path, file.format(times));
+} catch (const Error& error) {
+    print_error(error.what());
 }
 
 }  // namespace
 
 void prepare_reports(const Options& options) {
     Ending& state = ending();
-    state.max_printed = options.max_printed;
+    state.options = options;
     state.reporting_process = getpid();
     state.is_supervised = options.report_path.ends_with(kProcessPlaceholder);
     std::optional<Error> failure;
@@ -214,11 +231,16 @@ Verdict conclude(Verdict otherwise, const std::string& message) {
     if (!state.is_supervised || !state.writes_report()) {
         write_all(STDERR_FILENO, report::summary_of(report, report::style_of_stderr()));
     }
-    if (!state.writes_report()) return report.verdict;
+    if (state.reporting_process != getpid()) {
+        if (report.profile) hand_over_forked_times(report);
+        return report.verdict;
+    }
+    const JobProfile job(report, state.options);
+    write_all(STDERR_FILENO, job.text());
     Verdict verdict = report.verdict;
     for (const PreparedFile& file : state.files) {
         try {
-            write_file(file.path, file.format(report));
+            write_file(file.path, job.contents_of(file));
         } catch (const Error& error) {
             print_error(error.what());
             if (verdict == Verdict::clean) verdict = error.verdict();

@@ -9,11 +9,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "chip/chip.h"
+#include "report/profile_forms.h"
 #include "support/error.h"
 
 namespace ascrig::runtime {
@@ -50,8 +52,25 @@ std::string quote(std::string_view word) {
     return quoted + "'";
 }
 
-// A shell's quotes and backslashes, with none of its expansions.
-std::vector<std::string> split_words(std::string_view text) {
+std::filesystem::path working_folder() {
+    std::error_code ignored;
+    return std::filesystem::current_path(ignored);
+}
+
+std::string for_this_process(std::string path) {
+    // Processes of several hosts may have one pid.
+    constexpr std::string_view kRankPlaceholder = "{rank}";
+    if (const char* rank = std::getenv("OMPI_COMM_WORLD_RANK")) {
+        for (size_t at = 0; (at = path.find(kRankPlaceholder, at)) != path.npos; at += std::strlen(rank))
+            path.replace(at, kRankPlaceholder.size(), rank);
+    }
+    const size_t at = path.rfind(kProcessPlaceholder);
+    return at == std::string::npos ? path : path.replace(at, kProcessPlaceholder.size(), std::to_string(getpid()));
+}
+
+}  // namespace
+
+std::vector<std::string> split_words(std::string_view text, std::string_view origin) {
     std::vector<std::string> words;
     bool in_word = false;
     char open_quote = 0;
@@ -74,36 +93,28 @@ std::vector<std::string> split_words(std::string_view text) {
             words.back() += letter;
         }
     }
-    if (open_quote != 0) throw Error(fmt::format("{}: a {} is never closed", kOptionsVariable, open_quote));
+    if (open_quote != 0) throw Error(fmt::format("{}: a {} is never closed", origin, open_quote));
     return words;
 }
 
-std::filesystem::path working_folder() {
-    std::error_code ignored;
-    return std::filesystem::current_path(ignored);
-}
-
-std::string for_this_process(std::string path) {
-    // Processes of several hosts may have one pid.
-    constexpr std::string_view kRankPlaceholder = "{rank}";
-    if (const char* rank = std::getenv("OMPI_COMM_WORLD_RANK")) {
-        for (size_t at = 0; (at = path.find(kRankPlaceholder, at)) != path.npos; at += std::strlen(rank))
-            path.replace(at, kRankPlaceholder.size(), rank);
-    }
-    const size_t at = path.rfind(kProcessPlaceholder);
-    return at == std::string::npos ? path : path.replace(at, kProcessPlaceholder.size(), std::to_string(getpid()));
-}
-
-}  // namespace
-
 std::vector<ReportFile> report_files(const Options& options) {
     std::vector<ReportFile> files;
-    if (!options.report_path.empty()) files.push_back({for_this_process(options.report_path), report::to_json});
-    if (options.sarif_path.empty()) return files;
-    if (options.sarif_path == options.report_path) throw Error("--report and --sarif both name " + options.sarif_path);
-    files.push_back({for_this_process(options.sarif_path), [folder = working_folder()](const report::Report& report) {
-                         return report::to_sarif(report, folder);
-                     }});
+    std::map<std::filesystem::path, const char*> claimed;
+    const auto add = [&](const char* option, const std::string& path, const decltype(ReportFile::format)& format,
+                         bool shows_times) {
+        if (path.empty()) return;
+        const auto [first, is_new] = claimed.emplace((working_folder() / path).lexically_normal(), option);
+        if (!is_new) throw Error(fmt::format("{} and {} both name {}", first->second, option, path));
+        files.push_back({for_this_process(path), format, shows_times && for_this_process(path) == path});
+    };
+    const bool is_for_supervisor =
+        options.recording == Recording::timeline && options.report_path.ends_with(kProcessPlaceholder);
+    add("--report", options.report_path, is_for_supervisor ? report::to_json_with_timelines : report::to_json, false);
+    add(
+        "--sarif", options.sarif_path,
+        [folder = working_folder()](const report::Report& report) { return report::to_sarif(report, folder); }, false);
+    add("--trace", options.trace_path, report::to_trace, true);
+    add("--html", options.html_path, report::to_html, true);
     return files;
 }
 
@@ -126,6 +137,22 @@ void add_options(CLI::App& command, Options& options) {
         [&](const std::string& text) { options.report_path = text; });
     add("--sarif", "FILE", "Write the findings as SARIF, for code scanning, whatever the verdict",
         [&](const std::string& text) { options.sarif_path = text; });
+    command.add_flag_callback(
+        "--profile", [&] { options.profile = true; },
+        "Print the modelled time, its bound, the costliest lines and advice");
+    add("--trace", "FILE", "Write the modelled timeline for Perfetto, whatever the verdict",
+        [&](const std::string& text) { options.trace_path = text; });
+    add("--html", "FILE", "Write the profile and the findings as one page, whatever the verdict",
+        [&](const std::string& text) { options.html_path = text; });
+    add("--chip-file", "FILE", "Model times with your own constants, from `ascrig compare --refit`",
+        [&](const std::string& text) { options.chip_path = text.empty() ? "" : working_folder() / text; });
+    command.add_flag_callback(
+        "--shares", [&] { options.shares = true; }, "Report each fitted constant's share of the time, for a refit");
+    add("--record", "times|timeline", "", [&](const std::string& text) {
+        if (text != "times" && text != "timeline") throw CLI::ValidationError("--record", "it is times or timeline");
+        options.recording = text == "times" ? Recording::times : Recording::timeline;
+    });
+    command.get_option("--record")->group("");  // only ascrig itself gives it
     const auto take_suppressions = [&](const CLI::results_t& paths) {
         for (const std::string& path : paths) {
             if (!path.empty()) options.suppression_paths.push_back(working_folder() / path);
@@ -174,6 +201,14 @@ std::string to_environment(const Options& options) {
     if (!options.transport.empty()) text += " --transport=" + options.transport;
     if (options.ranks_per_server != kDefaultRanksPerServer)
         text += fmt::format(" --ranks-per-server={}", options.ranks_per_server);
+    if (options.profile) text += " --profile";
+    if (!options.trace_path.empty()) text += " --trace=" + quote(options.trace_path);
+    if (!options.html_path.empty()) text += " --html=" + quote(options.html_path);
+    if (!options.chip_path.empty()) text += " --chip-file=" + quote(options.chip_path);
+    if (options.shares) text += " --shares";
+    if (options.recording != Recording::none) {
+        text += options.recording == Recording::times ? " --record=times" : " --record=timeline";
+    }
     return text.erase(0, 1);
 }
 
@@ -181,7 +216,7 @@ Options from_environment() {
     Options options;
     const char* text = std::getenv(kOptionsVariable);
     if (text == nullptr) return options;
-    std::vector<std::string> words = split_words(text);
+    std::vector<std::string> words = split_words(text, kOptionsVariable);
     std::ranges::reverse(words);  // as CLI11 takes them
     CLI::App parser;
     parser.set_help_flag();

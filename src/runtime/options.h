@@ -23,6 +23,9 @@ inline constexpr std::string_view kProcessPlaceholder = "{pid}";
 inline constexpr unsigned kDefaultMaxPrinted = 20;
 inline constexpr unsigned kDefaultRanksPerServer = 8;
 
+// What a process puts in its report for the one that supervises it, which prints the profile and writes its files.
+enum class Recording : uint8_t { none, times, timeline };
+
 struct Options {
     std::string chip;  // empty: the architecture that the program was compiled for, or else 910b
     bool check = true;
@@ -41,26 +44,39 @@ struct Options {
     std::string html_path{};
     std::string chip_path{};  // absolute; constants of the timing model
     bool shares = false;      // report::KernelProfile::shares_us
+    Recording recording = Recording::none;
 
-    bool wants_timeline() const { return !trace_path.empty() || !html_path.empty(); }
-    bool wants_times() const { return profile || shares || wants_timeline(); }
+    bool wants_timeline() const {
+        return !trace_path.empty() || !html_path.empty() || recording == Recording::timeline;
+    }
+    bool wants_times() const { return profile || shares || wants_timeline() || recording != Recording::none; }
 
     // For a process that leaves the writing of them to another.
     void clear_report_paths() {
         report_path.clear();
         sarif_path.clear();
+        clear_profile();
+    }
+    void clear_profile() {
+        trace_path.clear();
+        html_path.clear();
+        profile = false;
     }
 };
 
 struct ReportFile {
     std::string path;
     std::function<std::string(const report::Report&)> format;
+    bool is_for_job = false;  // under mpirun it holds all the processes of this host
 };
 
-// What --report and --sarif ask for, in that order. Throws Error if they are one file.
+// What --report, --sarif, --trace and --html ask for, in that order. Throws Error if two are one file.
 std::vector<ReportFile> report_files(const Options& options);
 
 void add_options(CLI::App& command, Options& options);
+
+// By a shell's quotes and backslashes, with none of its expansions. An Error names the text's `origin`.
+std::vector<std::string> split_words(std::string_view text, std::string_view origin);
 
 // To and from the value of ASCRIG_OPTIONS, quoted as in a shell. Parsing throws Error.
 std::string to_environment(const Options& options);

@@ -12,6 +12,7 @@
 #include "ascrig/api/core_access.h"
 #include "check/checker.h"
 #include "report/suppressions.h"
+#include "runtime/chip_file.h"
 #include "runtime/debugger.h"
 #include "runtime/ending.h"
 #include "runtime/interruptions.h"
@@ -51,6 +52,7 @@ public:
             options_ = from_environment();
             prepare_reports(options_);
             suppressions_ = report::read_suppressions(options_.suppression_paths);
+            chip_file_ = read_chip_file(options_.chip_path);
         } catch (const Error& error) {
             end_now(error.verdict(), error.what());
         }
@@ -122,10 +124,14 @@ private:
         }
     }
 
-    timing::Settings timing_settings() {
-        return {.rates = chip::rates_of(chip()),
+    timing::Settings timing_settings() try {
+        chip_file_.require_chip(chip());
+        return {.rates = chip_file_.rates(chip()),
+                .nddma = chip_file_.nddma_rates(),
                 .wants_timeline = options_.wants_timeline(),
                 .wants_shares = options_.shares};
+    } catch (const Error& error) {
+        end_now(error.verdict(), error.what());
     }
 
     machine::Settings settings() {
@@ -148,6 +154,7 @@ private:
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Options options_;
     std::vector<report::Suppression> suppressions_;
+    ChipFile chip_file_;
     std::atomic<bool> ends_at_error_{false};
     std::once_flag machine_made_;
 
