@@ -4,6 +4,11 @@
 #include "ascrig/launch_syntax.h"
 #include "basic_api/language.h"
 
+// They tell the vendor's auto-sync which pipes a function uses. Here its instructions show that.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+
 // A .cpp file may be host code with a `half` or a `block_idx` of its own.
 #ifdef __ASCRIG_BUILT_INS__
 #include "basic_api/built_ins.h"

@@ -1,13 +1,19 @@
 // The contexts in which an operator chooses its tiling.
 #pragma once
 
+// Production tilings count on <array> and <set>.
+#include <array>
 #include <cstring>
+#include <set>
 #include <type_traits>
 #include <vector>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/stride.h"
 #include "platform/platform_infos_def.h"
+
+// Headers that a tiling shares with its kernel say `using namespace AscendC`.
+namespace AscendC {}
 
 namespace gert {
 
