@@ -49,7 +49,9 @@ ascrig_module(check)
 set_source_files_properties(check/core_checker.cpp check/pipe_races.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 ascrig_module(timing)
 # Records are built by naming a few of their fields.
-target_compile_options(ascrig_timing PRIVATE -Wno-missing-field-initializers)
+target_compile_options(ascrig_timing PRIVATE -Wno-missing-field-initializers $<$<CONFIG:Release>:-O3>)
+# Its small steps at every instruction can then be inlined into one another.
+set_target_properties(ascrig_timing PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 ascrig_module(project)

@@ -123,8 +123,14 @@ Cost vector_cost(const Instruction& instruction, const chip::Rates& rates) {
         }
         return cost_of_repeats(instruction.op, type, repeats, sources, 1, rates);
     }
-    return cost_of_repeats(instruction.op, type, static_cast<double>(isa::repeat_count(instruction.lanes)), sources,
-                           bank_cycles(instruction, rates.vector), rates);
+    const auto repeats = static_cast<double>(isa::repeat_count(instruction.lanes));
+    Cost cost = cost_of_repeats(instruction.op, type, repeats, sources, bank_cycles(instruction, rates.vector), rates);
+    // The last repeat may be short.
+    if (const auto lanes = static_cast<double>(instruction.lanes.count); lanes < cost.operations) {
+        cost.peak_cycles *= lanes / cost.operations;
+        cost.operations = lanes;
+    }
+    return cost;
 }
 
 Cost vector_cost(Op op, ElementType type, double elements, unsigned sources, const chip::Rates& rates) {

@@ -93,6 +93,10 @@ bool CoreReplay::next_turn(unsigned pipe, Turn& turn) const {
 double CoreReplay::finish(unsigned pipe, double start, double end, double done) {
     PipeState& state = pipes_[pipe];
     Entry& own = entry(state.head);
+    // For this core's next turn, by which the others will have pushed these out of the host's cache.
+    constexpr uint32_t kAhead = 8;
+    __builtin_prefetch(own.record + kAhead);
+    __builtin_prefetch(&entry(state.head + kAhead));
     own.start = start;
     own.done = done;
     const double busy = done - std::max(start, state.done);

@@ -29,6 +29,8 @@ template <class Visit>
 void L2Cache::for_each_line(const Span& span, const Visit& visit) {
     uint32_t* const stamps = stamps_[span.region].get();
     const uint64_t size = region_bytes_[span.region];
+    // The next copy is likely to follow this one, and many cores take turns.
+    __builtin_prefetch(stamps + (span.offset + span.run) / (kSectorsPerLine * kSectorBytes) + 16);
     for (uint32_t outer = 0; outer < span.counts[1]; ++outer) {
         uint64_t offset = span.offset + int64_t{span.strides[1]} * outer;
         for (uint32_t inner = 0; inner < span.counts[0]; ++inner, offset += span.strides[0]) {
@@ -69,7 +71,14 @@ L2Cache::Outcome L2Cache::access(const Span& span, bool stores, bool is_uncached
     const uint32_t own = current_ << kEpochShift;
     const uint32_t dirties = stores ? kAllSectors : 0;
     Epoch gained;
+    int64_t new_lines = 0;
     for_each_line(span, [&](uint32_t& stamp, uint32_t sectors) {
+        // The usual miss.
+        if (stamp < least_stamp && sectors == kAllSectors) {
+            ++new_lines;
+            stamp = own | dirties << kSectorsPerLine | kAllSectors;
+            return;
+        }
         uint32_t present = 0, dirty = 0;
         if (stamp >= least_stamp) {
             present = stamp & kAllSectors;
@@ -85,8 +94,9 @@ L2Cache::Outcome L2Cache::access(const Span& span, bool stores, bool is_uncached
         gained.dirty_sectors += count_of(dirty);
         stamp = own | dirty << kSectorsPerLine | present;
     });
-    epochs_[current_].sectors += gained.sectors;
-    epochs_[current_].dirty_sectors += gained.dirty_sectors;
+    missed += new_lines * kSectorsPerLine;
+    epochs_[current_].sectors += gained.sectors + new_lines * kSectorsPerLine;
+    epochs_[current_].dirty_sectors += gained.dirty_sectors + new_lines * count_of(dirties);
     used_ += missed;
     make_room();
     const int64_t paid = std::min(owed_, missed);

@@ -1,6 +1,8 @@
 #include "timing/pricer.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <unordered_map>
 
 #include "isa/footprints.h"
@@ -11,6 +13,8 @@
 
 namespace ascrig::timing {
 namespace {
+
+constexpr Tally kOneCall{.calls = 1};
 
 void charge(Event& event, const cost::Cost& cost) {
     event.record.cycles = static_cast<float>(cost.cycles);
@@ -40,11 +44,18 @@ uint64_t digest_of(std::span<const isa::RegisterStep> log, uint64_t steps) {
 
 }  // namespace
 
-Event Pricer::event_at(SiteId site, Op op, unsigned pipe) {
+Event& Pricer::event_at(SiteId site, Op op, unsigned pipe) {
     const LineKey key{site, op, static_cast<uint8_t>(pipe), core_.identity().kind};
     KnownLine& known = lines_[(site + 61 * static_cast<uint32_t>(op) + 37 * pipe) % lines_.size()];
     if (known.line == UINT32_MAX || known.key != key) known = {key, launch_.line_of(key)};
-    return {Event::Kind::instruction, {.pipe = key.pipe, .line = known.line}, {.calls = 1}};
+    // Part by part, since clearing all at once takes the host's slow string instruction.
+    event_.kind = Event::Kind::instruction;
+    std::memset(&event_.record, 0, sizeof event_.record);
+    event_.record.pipe = key.pipe;
+    event_.record.line = known.line;
+    event_.tally = kOneCall;
+    event_.begin = event_.end = nullptr;
+    return event_;
 }
 
 uint32_t Pricer::region_of(const machine::Allocation& allocation) {
@@ -66,7 +77,12 @@ void Pricer::price_copy(const Instruction& instruction, const Operand& in_gm, Ev
     record.kind = Record::Kind::copy;
     record.path = in_gm.writes() ? (is_cube ? cost::Path::cube_store : cost::Path::ub_store)
                                  : (is_cube ? cost::Path::cube_load : cost::Path::ub_load);
-    record.span = span_of(in_gm.footprint, in_gm.footprint.base - allocation->base);
+    const uint64_t offset = in_gm.footprint.base - allocation->base;
+    if (in_gm.footprint.layout == Layout::contiguous) {
+        record.span = {offset, 0, static_cast<uint32_t>(in_gm.footprint.run), {1, 1}, {0, 0}};
+    } else {
+        record.span = span_of(in_gm.footprint, offset);
+    }
     record.span.region = region_of(*allocation);
     if (in_gm.tensor.position == TensorRef::kUncached) record.flags |= Record::kUncached;
     if (allocation->window && static_cast<int>(allocation->window->rank) != core_.name().rank) {
@@ -86,8 +102,8 @@ void Pricer::price_copy(const Instruction& instruction, const Operand& in_gm, Ev
     event.tally.unaligned_rows = static_cast<int64_t>(unaligned);
 }
 
-Event Pricer::price(const Instruction& instruction, const Operand* in_gm) {
-    Event event = event_at(instruction.site, instruction.op, static_cast<unsigned>(instruction.pipe));
+Event& Pricer::price(const Instruction& instruction, const Operand* in_gm) {
+    Event& event = event_at(instruction.site, instruction.op, static_cast<unsigned>(instruction.pipe));
     if (instruction.pipe == Pipe::s) {
         event.kind = Event::Kind::scalar_access;
         event.is_in_gm = in_gm != nullptr;
@@ -106,7 +122,7 @@ Event Pricer::price(const Instruction& instruction, const Operand* in_gm) {
     return event;
 }
 
-Event Pricer::price_function(SiteId site, std::span<const isa::RegisterStep> log, uint64_t steps) {
+Event& Pricer::price_function(SiteId site, std::span<const isa::RegisterStep> log, uint64_t steps) {
     // Only chips with registers come here, and their fixed rates are alike.
     constexpr size_t kMostKnown = 4096;
     thread_local std::unordered_map<uint64_t, cost::Cost> known;
@@ -114,7 +130,7 @@ Event Pricer::price_function(SiteId site, std::span<const isa::RegisterStep> log
     const auto [place, is_new] = known.try_emplace(digest_of(log, steps));
     if (is_new) place->second = cost::function_cost(log, steps, rates_);
 
-    Event event = event_at(site, isa::register_function_op(), static_cast<unsigned>(Pipe::v));
+    Event& event = event_at(site, isa::register_function_op(), static_cast<unsigned>(Pipe::v));
     charge(event, place->second);
     const TensorRef ub = core_.memory(Memory::ub);
     event.begin = ub.address;

@@ -17,11 +17,11 @@ public:
     Pricer(machine::ObservedCore& core, LaunchTrace& launch, const chip::Rates& rates, const chip::NddmaRates& nddma)
         : core_(core), launch_(launch), rates_(rates), nddma_(nddma) {}
 
-    // `in_gm` is the instruction's first operand in GM, if it has one.
-    Event price(const Instruction& instruction, const Operand* in_gm);
-    Event price_function(SiteId site, std::span<const isa::RegisterStep> log, uint64_t steps);
+    // Each result lasts until the next call. `in_gm` is the instruction's first operand in GM, if it has one.
+    Event& price(const Instruction& instruction, const Operand* in_gm);
+    Event& price_function(SiteId site, std::span<const isa::RegisterStep> log, uint64_t steps);
     // An event with no cost yet.
-    Event event_at(SiteId site, Op op, unsigned pipe);
+    Event& event_at(SiteId site, Op op, unsigned pipe);
 
 private:
     void price_copy(const Instruction& instruction, const Operand& in_gm, Event& event);
@@ -40,6 +40,7 @@ private:
     LaunchTrace& launch_;
     const chip::Rates& rates_;
     const chip::NddmaRates& nddma_;
+    Event event_{};
     std::array<KnownLine, 256> lines_{};
     std::array<KnownRegion, 16> regions_{};
 };

@@ -55,7 +55,7 @@ public:
         const Operand* in_gm =
             std::ranges::find(instruction, Memory::gm, [](const Operand& operand) { return operand.tensor.memory; });
         if (in_gm == instruction.end()) in_gm = nullptr;
-        Event event = pricer_.price(instruction, in_gm);
+        Event& event = pricer_.price(instruction, in_gm);
         if (streams_ != 0) mark_streaming(event.record);
         if (in_gm == nullptr) {
             const bool is_light = instruction.pipe == Pipe::s ||
@@ -93,7 +93,7 @@ public:
 
     std::span<isa::RegisterStep> log_registers() override { return own_log(); }
     void ended_function(const machine::RegisterUnit& unit) override {
-        const Event event = pricer_.price_function(function_site_, {own_log().data(), unit.log}, unit.steps);
+        const Event& event = pricer_.price_function(function_site_, {own_log().data(), unit.log}, unit.steps);
         event.record.cycles < kLongestPollingStep ? pass_on(event) : release_and_apply(event);
     }
 
@@ -307,7 +307,7 @@ private:
         const double time_us = pieces.op == Op::all_reduce
                                    ? 2 * cost::link_us(pieces.largest / pieces.ranks, pieces.ranks - 1, rates_.link)
                                    : cost::link_us(pieces.largest, pieces.ranks - 1, rates_.link);
-        Event event = pricer_.event_at(pieces.site, pieces.op, kLinkPipe);
+        Event& event = pricer_.event_at(pieces.site, pieces.op, kLinkPipe);
         event.record.cycles = static_cast<float>(time_us * rates_.cycles_per_us);
         apply_instruction(event);
         writer_.follow(kScalarPipe, kLinkPipe, writer_.latest(kLinkPipe));

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
 #include <map>
-#include <queue>
 
 #include "cost/instruction.h"
+#include "timing/agenda.h"
 #include "timing/core_replay.h"
 #include "timing/memory_system.h"
 #include "timing/overlap.h"
@@ -14,6 +13,8 @@
 
 namespace ascrig::timing {
 namespace {
+
+constexpr uint32_t kMostServers = Agenda::kMostPlaces / kPipes / 2;
 
 using Kind = Record::Kind;
 using Turn = CoreReplay::Turn;
@@ -35,14 +36,6 @@ struct Core {
     std::array<SliceList, kPipes> slices;
 };
 
-// What must happen in the order of time: a pipe's turn at something that cores share.
-struct Appointment {
-    double time;
-    uint32_t who;  // the core, times kPipes, and the pipe
-
-    bool operator>(const Appointment& other) const { return time != other.time ? time > other.time : who > other.who; }
-};
-
 struct Gathering {
     std::vector<double> arrivals;
     uint32_t departures = 0;
@@ -60,6 +53,7 @@ public:
         for (unsigned pipe = 0; pipe < kPipeCount; ++pipe)
             latencies_[pipe] = cost::latency_of(static_cast<Pipe>(pipe), rates);
         place_blocks();
+        agenda_ = Agenda(cores_.size() * kPipes);
         if (wants_timeline) slice_limit_ = report::kMostSlices / count_tracks();
         measures_overlap_ = std::ranges::find(launch.lines, kLinkPipe, &LineKey::pipe) != launch.lines.end();
     }
@@ -74,11 +68,7 @@ public:
             advance(number, 0);
         }
         do {
-            while (!agenda_.empty()) {
-                const Appointment next = agenda_.top();
-                agenda_.pop();
-                keep(next);
-            }
+            while (!agenda_.empty()) keep(agenda_.first_place(), agenda_.first_time());
         } while (skip_a_wait());
         return summarise();
     }
@@ -91,12 +81,13 @@ private:
 
     // Blocks go round the cores in turn.
     void place_blocks() {
-        std::map<std::pair<CoreKind, uint32_t>, Core*> places;
+        std::map<std::pair<CoreKind, uint32_t>, size_t> places;
         for (const auto& [name, trace] : launch_.traces) {
-            const uint32_t index = name.kind == CoreKind::server ? name.index : name.index % cores_on_chip(name.kind);
-            Core*& core = places[{name.kind, index}];
-            if (core == nullptr) core = &cores_.emplace_back(rates_, name.kind, index);
-            core->blocks.push_back(&trace);
+            const uint32_t index =
+                name.kind == CoreKind::server ? name.index % kMostServers : name.index % cores_on_chip(name.kind);
+            const auto [place, is_new] = places.try_emplace({name.kind, index}, cores_.size());
+            if (is_new) cores_.emplace_back(rates_, name.kind, index);
+            cores_[place->second].blocks.push_back(&trace);
             has_cubes_ |= name.kind == CoreKind::cube;
         }
     }
@@ -152,7 +143,7 @@ private:
                         finish(core, pipe, turn, 0, turn.start);
                     } else {
                         core.held_pipes |= 1U << pipe;
-                        agenda_.push({turn.start, number * kPipes + pipe});
+                        agenda_.set(number * kPipes + pipe, turn.start);
                         break;
                     }
                 }
@@ -172,9 +163,9 @@ private:
         return true;
     }
 
-    void keep(const Appointment& appointment) {
-        const uint32_t number = appointment.who / kPipes;
-        const unsigned pipe = appointment.who % kPipes;
+    void keep(uint32_t who, double now) {
+        const uint32_t number = who / kPipes;
+        const unsigned pipe = who % kPipes;
         Core& core = cores_[number];
         const Turn& turn = core.turns[pipe];
         const Record& record = *turn.record;
@@ -184,14 +175,15 @@ private:
         } else if (record.kind == Kind::post || record.kind == Kind::flag_write) {
             arrive(record, turn.start);
             finish(core, pipe, turn, 0, turn.start);
-        } else if (const std::optional<double> time = depart(record, appointment.who)) {
+        } else if (const std::optional<double> time = depart(record, who)) {
             const double end = std::max(turn.start, *time);
             finish(core, pipe, turn, end, end);
         } else {
-            return;
+            return agenda_.clear(who);
         }
         core.held_pipes &= ~(1U << pipe);
-        advance(number, appointment.time);
+        advance(number, now);
+        if ((core.held_pipes >> pipe & 1) == 0) agenda_.clear(who);
     }
 
     static bool is_flag(const Record& record) {
@@ -207,7 +199,7 @@ private:
         Gathering& gathering = gatherings_[name_of(record)];
         gathering.arrivals.push_back(time);
         if (!is_flag(record) && gathering.arrivals.size() < record.meeting.senders) return;
-        for (const uint32_t who : std::exchange(gathering.waiting, {})) agenda_.push({time, who});
+        for (const uint32_t who : std::exchange(gathering.waiting, {})) agenda_.set(who, time);
     }
 
     std::optional<double> depart(const Record& record, uint32_t who) {
@@ -237,7 +229,7 @@ private:
         if (first == nullptr) return false;
         skipped_ = first->back();
         first->pop_back();
-        agenda_.push({0, *skipped_});
+        agenda_.set(*skipped_, 0);
         return has_skipped_wait_ = true;
     }
 
@@ -282,9 +274,9 @@ private:
     const chip::Rates& rates_;
     std::array<double, kPipes> latencies_{};
     MemorySystem memory_;
-    std::deque<Core> cores_;
+    std::vector<Core> cores_;
     bool has_cubes_ = false;
-    std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> agenda_;
+    Agenda agenda_{1};  // each core has kPipes places
     std::map<std::pair<uint64_t, uint64_t>, Gathering> gatherings_;
     std::optional<uint32_t> skipped_;
     bool has_skipped_wait_ = false;

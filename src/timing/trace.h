@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -15,6 +16,8 @@ namespace ascrig::timing {
 inline constexpr uint32_t kChunkRecords = 4 * kWindow;
 inline constexpr uint64_t kChunkBytes = kChunkRecords * sizeof(Record);
 
+using Slab = std::unique_ptr<Record, decltype(&std::free)>;
+
 // Shared by the cores of a launch.
 class TraceStore {
 public:
@@ -23,6 +26,9 @@ public:
     TraceStore(const TraceStore&) = delete;
     TraceStore& operator=(const TraceStore&) = delete;
 
+    // Room for kChunkRecords, which lasts as long as the store.
+    Record* lend_chunk();
+    void take_back(Record* chunk);
     bool take_room(uint64_t bytes) { return room_.fetch_sub(static_cast<int64_t>(bytes)) > 0; }
     // Gives the place in the file. After a failure nothing more is kept.
     uint64_t write(std::span<const Record> records);
@@ -30,6 +36,10 @@ public:
     int failure() const { return failure_; }  // an errno, or 0
 
 private:
+    std::mutex mutex_;
+    std::vector<Slab> slabs_;
+    std::vector<Record*> spare_chunks_;
+
     std::atomic<int64_t> room_;
     std::atomic<uint64_t> file_bytes_{0};
     std::atomic<int> failure_{0};
@@ -40,15 +50,14 @@ private:
 class Trace {
 public:
     explicit Trace(TraceStore& store) : store_(&store) {}
+    Trace(Trace&&) = default;
+    Trace(const Trace&) = delete;
 
     Record& append(const Record& record) {
-        if (open_.size() == kChunkRecords) close_chunk();
-        return open_.emplace_back(record);
+        if (next_ == end_) start_chunk();
+        return *next_++ = record;
     }
-    void close() {
-        if (!open_.empty()) close_chunk();
-        open_ = {};
-    }
+    void close();
 
     size_t chunk_count() const { return chunks_.size(); }
     // `buffer` holds a chunk that comes from the file.
@@ -56,15 +65,17 @@ public:
 
 private:
     struct Chunk {
-        std::vector<Record> records;  // empty if they are in the file
+        const Record* records;  // null if they are in the file
         uint64_t place;
         uint32_t count;
     };
 
-    void close_chunk();
+    void start_chunk();
 
     TraceStore* store_;
-    std::vector<Record> open_;
+    Record* next_ = nullptr;
+    Record* end_ = nullptr;
+    std::vector<Record> last_;  // most traces are short
     std::vector<Chunk> chunks_;
 };
 

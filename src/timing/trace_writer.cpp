@@ -1,6 +1,7 @@
 #include "timing/trace_writer.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace ascrig::timing {
@@ -21,29 +22,24 @@ uint16_t TraceWriter::distance_to(unsigned pipe, uint32_t number) const {
 
 uint32_t TraceWriter::add(const Record& record) {
     const unsigned pipe = record.pipe;
-    const Position issued = std::exchange(resumed_, std::nullopt).value_or(now_);
-    Clock& awaited = awaited_[pipe];
-    const Clock& wanted = wanted_[pipe];
-    unsigned others[kPipes];
-    unsigned count = 0;
-    for (unsigned other = 0; other < kPipes; ++other) {
-        if (wanted[other] > awaited[other]) others[count++] = other;
-    }
+    const Position& issued = resumed_ ? *resumed_ : now_;
     // Those that one record has no room for go into others before it.
-    for (unsigned done = 0;;) {
-        const bool is_last = count - done <= std::size(record.after);
-        Record& added = trace_.append(is_last ? record : Record{.pipe = record.pipe, .flags = Record::kInstant});
-        for (unsigned place = 0; place < std::size(added.after) && done < count; ++place, ++done) {
-            added.after[place] = distance_to(others[done], wanted[others[done]]);
+    for (uint32_t others = std::exchange(unmet_[pipe], 0);;) {
+        uint32_t later = others;
+        for (size_t place = 0; place < std::size(record.after); ++place) later &= later - 1;
+        Record& added = trace_.append(record);
+        if (later != 0) added = {.pipe = record.pipe, .flags = Record::kInstant};
+        for (unsigned place = 0; others != later; ++place, others &= others - 1) {
+            const unsigned other = std::countr_zero(others);
+            added.after[place] = distance_to(other, wanted_[pipe][other]);
         }
         added.after_scalar = issued.last_wait == 0 ? 0 : distance_to(kScalarPipe, issued.last_wait);
-        added.scalar_cycles = static_cast<float>(issued.cycles - written_.cycles);
-        added.scalar_accesses = static_cast<float>(issued.accesses - written_.accesses);
-        written_ = issued;
+        added.scalar_cycles = static_cast<float>(issued.cycles - std::exchange(written_.cycles, issued.cycles));
+        added.scalar_accesses = static_cast<float>(issued.accesses - std::exchange(written_.accesses, issued.accesses));
         ++count_;
-        if (is_last) break;
+        if (later == 0) break;
     }
-    awaited = wanted;
+    resumed_.reset();
     latest_[pipe] = count_;
     if (pipe == kScalarPipe) now_.last_wait = count_;
     return count_;
@@ -51,9 +47,15 @@ uint32_t TraceWriter::add(const Record& record) {
 
 void TraceWriter::add_instant(unsigned pipe) { add({.pipe = static_cast<uint8_t>(pipe), .flags = Record::kInstant}); }
 
+void TraceWriter::want(unsigned pipe, unsigned other, uint32_t number) {
+    if (number <= wanted_[pipe][other]) return;
+    wanted_[pipe][other] = number;
+    unmet_[pipe] |= 1U << other;
+}
+
 // The scalar program has no next record that could wait in its stead.
 void TraceWriter::settle_scalar() {
-    if (wanted_[kScalarPipe] != awaited_[kScalarPipe]) add_instant(kScalarPipe);
+    if (unmet_[kScalarPipe] != 0) add_instant(kScalarPipe);
 }
 
 void TraceWriter::signal(unsigned pipe, machine::Signal signal) {
@@ -66,15 +68,15 @@ void TraceWriter::signal(unsigned pipe, machine::Signal signal) {
         place = slots_.size();
     }
     Slot& slot = slots_[place - 1];
-    slot.newest = signal.ticket % slot.tickets.size();
-    slot.tickets[slot.newest] = signal.ticket;
+    slot.newest = signal.ticket % slot.sent.size();
+    Sent& sent = slot.sent[slot.newest];
+    sent.ticket = signal.ticket;
     // The pipe's last record stands for all that it has waited for.
-    Clock clock;
-    for (unsigned other = 0; other < kPipes; ++other) {
-        clock[other] = wanted_[pipe][other] == awaited_[pipe][other] ? 0 : wanted_[pipe][other];
+    sent.pipes = unmet_[pipe] | 1U << pipe;
+    for (uint32_t others = unmet_[pipe]; others != 0; others &= others - 1) {
+        sent.clock[std::countr_zero(others)] = wanted_[pipe][std::countr_zero(others)];
     }
-    slot.clocks[slot.newest] = clock;
-    slot.clocks[slot.newest][pipe] = latest_[pipe];
+    sent.clock[pipe] = latest_[pipe];
 }
 
 void TraceWriter::await(unsigned pipe, machine::Signal signal) {
@@ -82,25 +84,24 @@ void TraceWriter::await(unsigned pipe, machine::Signal signal) {
     const uint16_t place = slot_places_[signal.slot];
     if (place == 0) return;
     const Slot& slot = slots_[place - 1];
-    const unsigned own = signal.ticket % slot.tickets.size();
-    const Clock clock = slot.clocks[slot.tickets[own] == signal.ticket ? own : slot.newest];
-    for (unsigned other = 0; other < kPipes; ++other) {
-        wanted_[pipe][other] = std::max(wanted_[pipe][other], clock[other]);
+    const Sent& own = slot.sent[signal.ticket % slot.sent.size()];
+    const Sent& sent = own.ticket == signal.ticket ? own : slot.sent[slot.newest];
+    for (uint32_t others = sent.pipes; others != 0; others &= others - 1) {
+        want(pipe, std::countr_zero(others), sent.clock[std::countr_zero(others)]);
     }
     if (pipe == kScalarPipe) settle_scalar();
 }
 
 void TraceWriter::follow(unsigned pipe, unsigned other, uint32_t number) {
     resumed_.reset();
-    wanted_[pipe][other] = std::max(wanted_[pipe][other], number);
+    want(pipe, other, number);
     if (pipe == kScalarPipe) settle_scalar();
 }
 
 void TraceWriter::barrier(unsigned pipe) { follow(pipe, pipe, pipe == kScalarPipe ? 0 : latest_[pipe]); }
 
 void TraceWriter::barrier_on_all() {
-    Clock& wanted = wanted_[kScalarPipe];
-    for (unsigned other = 1; other < kPipes; ++other) wanted[other] = latest_[other];
+    for (unsigned other = 1; other < kPipes; ++other) want(kScalarPipe, other, latest_[other]);
     resumed_.reset();
     settle_scalar();
 }

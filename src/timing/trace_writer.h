@@ -48,13 +48,18 @@ private:
         double accesses = 0;
         uint32_t last_wait = 0;
     };
+    struct Sent {
+        uint32_t ticket;
+        uint32_t pipes;  // a bit for each entry of the clock that holds a value
+        Clock clock;
+    };
     // A slot is seldom signalled again before its wait.
     struct Slot {
-        std::array<Clock, 4> clocks{};
-        std::array<uint32_t, 4> tickets{};
-        uint8_t newest = 0;
+        std::array<Sent, 4> sent{};
+        uint32_t newest = 0;
     };
 
+    void want(unsigned pipe, unsigned other, uint32_t number);
     void add_instant(unsigned pipe);
     void settle_scalar();
     uint16_t distance_to(unsigned pipe, uint32_t number) const;
@@ -69,8 +74,8 @@ private:
     uint32_t queued_count_ = 0;
 
     Clock latest_{};
-    std::array<Clock, kPipes> wanted_{};   // by the next record of each pipe
-    std::array<Clock, kPipes> awaited_{};  // by its earlier ones
+    std::array<Clock, kPipes> wanted_{};    // by each pipe
+    std::array<uint32_t, kPipes> unmet_{};  // a bit for each of those that no record of the pipe waits for yet
     std::array<uint16_t, machine::kSignalSlots> slot_places_{};
     std::vector<Slot> slots_;
 };
