@@ -24,6 +24,9 @@ ascrig_module(chip)
 ascrig_module(isa)
 ascrig_module(cost)
 ascrig_module(exec blis hwy::hwy ${SLEEF_LIBRARY})
+# Their loops over rows vectorise only at this level.
+set_source_files_properties(exec/layers/matrix.cpp exec/layers/reductions.cpp exec/shuffle/gathers.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 ascrig_module(registers Boost::context hwy::hwy ${SLEEF_LIBRARY})
 # g++ would move a shortcut's few integer steps to the vector unit, which is the busy one.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
@@ -61,9 +64,15 @@ target_compile_options(ascrig_project PRIVATE $<$<CONFIG:Release>:-O1>)
 add_subdirectory(mpi)
 add_subdirectory(operators)
 
+# The fusion compiler. It prices the copies that the headers in ops/fusion make.
+file(GLOB_RECURSE fuse_sources CONFIGURE_DEPENDS fuse/*.cpp)
+add_library(ascrig_fuse STATIC ${fuse_sources})
+target_link_libraries(ascrig_fuse PUBLIC ascrig_library ascrig_ops)
+target_compile_options(ascrig_fuse PRIVATE $<$<CONFIG:Release>:-O1>)
+
 # What builds and runs users' programs. The command line links it; those programs do not.
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS driver/*.cpp jobs/*.cpp)
 add_library(ascrig_jobs STATIC ${tool_sources})
-target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_operators ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_fuse ascrig_operators ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -76,21 +76,6 @@ tensor::Input open_input(const OperatorRequest& request, std::string_view name) 
     return tensor::Input(*spec);
 }
 
-// GM is mapped as it is touched, so a host that is too small would otherwise show only by killing the process.
-void check_room(const chip::Chip& chip, std::initializer_list<tensor::TensorType> tensors) {
-    constexpr double kGibibyte = 1 << 30;
-    double needed = 0;
-    for (const tensor::TensorType& type : tensors) needed += type.bytes();
-    const auto require = [&](double available, std::string_view memory) {
-        if (needed <= available) return;
-        throw Error(fmt::format("the tensors take {:.1f} GiB, which exceeds the {:.1f} GiB of {}", needed / kGibibyte,
-                                available / kGibibyte, memory));
-    };
-    require(chip.gm_bytes, fmt::format("GM on the {}", chip.soc_name));
-    struct sysinfo host {};
-    if (sysinfo(&host) == 0) require(1.0 * (host.totalram + host.totalswap) * host.mem_unit, "memory on this host");
-}
-
 uint8_t* allocate(machine::Machine& machine, const tensor::TensorType& type, const std::string& label) {
     void* address = machine.allocate(0, std::max<uint64_t>(type.bytes(), 1), label);
     if (address == nullptr) throw Error(fmt::format("out of memory for {}, {}", label, tensor::to_string(type)));
@@ -151,6 +136,21 @@ void run(const OperatorRequest& request) {
 }
 
 }  // namespace
+
+// GM is mapped as it is touched, so a host that is too small would otherwise show only by killing the process.
+void check_room(const chip::Chip& chip, const std::vector<tensor::TensorType>& tensors) {
+    constexpr double kGibibyte = 1 << 30;
+    double needed = 0;
+    for (const tensor::TensorType& type : tensors) needed += type.bytes();
+    const auto require = [&](double available, std::string_view memory) {
+        if (needed <= available) return;
+        throw Error(fmt::format("the tensors take {:.1f} GiB, which exceeds the {:.1f} GiB of {}", needed / kGibibyte,
+                                available / kGibibyte, memory));
+    };
+    require(chip.gm_bytes, fmt::format("GM on the {}", chip.soc_name));
+    struct sysinfo host {};
+    if (sysinfo(&host) == 0) require(1.0 * (host.totalram + host.totalswap) * host.mem_unit, "memory on this host");
+}
 
 std::string operator_names() {
     Names names;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <limits>
 
 #include "exec/elementwise/kernel.h"
@@ -145,6 +146,25 @@ float tree_sum(std::span<const float> values, ElementType type) {
 float greatest(std::span<const float> values) {
     float best = -std::numeric_limits<float>::infinity();
     bool has_nan = false;
+    // In independent lanes. Which of two zeros comes first shows only in the plain loop.
+    using Lanes = float __attribute__((vector_size(16)));
+    constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
+    if (values.size() >= kLanes) {
+        const auto lanes_at = [&](size_t first) {
+            Lanes lanes;
+            std::memcpy(&lanes, &values[first], sizeof lanes);
+            return lanes;
+        };
+        Lanes most = lanes_at(values.size() - kLanes);
+        auto is_nan = most != most;  // NOLINT(misc-redundant-expression)
+        for (size_t first = 0; first + kLanes < values.size(); first += kLanes) {
+            const Lanes lanes = lanes_at(first);
+            most = lanes > most ? lanes : most;
+            is_nan |= lanes != lanes;  // NOLINT(misc-redundant-expression)
+        }
+        if ((is_nan[0] | is_nan[1] | is_nan[2] | is_nan[3]) != 0) return std::numeric_limits<float>::quiet_NaN();
+        if (const float found = std::max({most[0], most[1], most[2], most[3]}); found != 0) return found;
+    }
     for (const float value : values) {
         best = std::max(best, value);
         has_nan |= std::isnan(value);

@@ -199,4 +199,34 @@ void write_new_project(const NewRequest& request) {
                driver::shell_quote((folder / "tests" / ("test_" + name.snake + ".py")).string()));
 }
 
+void write_generated_project(const std::string& folder, const std::vector<std::string>& parameters,
+                             const std::string& compute_unit, const Generator& generate) {
+    for (const std::string& parameter : parameters) {
+        if (std::ranges::count(driver::split_at(kKeywords, " "), parameter) != 0)
+            throw Error(
+                fmt::format("--emit: {} means something in C++, and cannot name an operator's tensor", parameter));
+    }
+    fs::path path = fs::absolute(folder).lexically_normal();
+    if (!path.has_filename()) path = path.parent_path();
+    const Name fallback = name_from_snake("fused_op");
+    Files files = generate(fallback.snake, fallback.camel);
+    Name name = fallback;
+    try {
+        name = parse_name(path.filename());
+        check_is_free(name, files);
+        files = generate(name.snake, name.camel);
+    } catch (const Error&) {
+        name = fallback;
+    }
+    for (auto [file, text] : read_folder(driver::operators_folder() / kTemplates[0].folder)) {
+        if (!file.ends_with("CMakeLists.txt")) continue;
+        if (const size_t start = text.find("ascend910b "); start != std::string::npos)
+            text.replace(start, text.find(" CACHE", start) - start, compute_unit);
+        files[file] = renamed(text, name_from_snake(kTemplates[0].folder), name);
+    }
+    write_folder(path, files);
+    fmt::print(stderr, "Wrote the operator {} in {}. To test it:\n    python3 {}\n", name.camel, folder,
+               driver::shell_quote((fs::path(folder) / "tests" / ("test_" + name.snake + ".py")).string()));
+}
+
 }  // namespace ascrig::jobs

@@ -1,0 +1,26 @@
+// The plain meaning of a graph, an element at a time. It shares nothing with the passes or the kernels.
+#pragma once
+
+#include "fuse/graph.h"
+
+namespace ascrig::fuse {
+
+bool is_defined_on_reals(Function function);
+bool is_defined_on_integers(Function function);
+double apply_to_reals(Function function, double a, double b);
+int64_t apply_to_integers(Function function, ElementType type, int64_t a, int64_t b);
+
+struct Comparison {
+    uint64_t compared = 0;
+    uint64_t undecided = 0;  // elements that rounding may turn into anything, as after a comparison of near equals
+    std::string mismatch;    // the first, or empty
+};
+
+inline constexpr int64_t kMostCompared = 65536;
+
+// Each float may be off by what float32 arithmetic can lose on the way to it. Of an output with more than
+// kMostCompared elements, so many are taken, in runs from its start to its end.
+Comparison compare_with_evaluator(const Graph& graph, const Numbers& symbols, const std::vector<const void*>& inputs,
+                                  const std::vector<const void*>& outputs);
+
+}  // namespace ascrig::fuse

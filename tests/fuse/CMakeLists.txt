@@ -1,0 +1,2 @@
+ascrig_test(fuse ascrig_jobs)
+ascrig_pytest(fuse)
