@@ -75,7 +75,7 @@ def torch_seconds(workload: Workload) -> float:
 
 
 def row(name: str, *cells: object) -> None:
-    print(f"{name:<34}" + "".join(f"{cell!s:>13}" for cell in cells), flush=True)
+    print(f"{name:<34}" + "".join(f"{cell!s:>15}" for cell in cells), flush=True)
 
 
 def verdict(is_met: bool) -> str:
