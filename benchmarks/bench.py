@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import fusion
+
 HERE = Path(__file__).resolve().parent
 THREADS = 2
 RUNS = 5  # launches in each process, of which the fastest counts
@@ -318,6 +320,11 @@ class Bench:
                     f"{millions / self.shrink:g} million instructions", *(f"{size / MEGABYTE:.1f} MB" for size in sizes)
                 )
 
+    def fusion(self) -> None:
+        print()
+        os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as for the other peers
+        fusion.host(self.ascrig, fusion.workloads()[: 1 if self.shrink > 1 else None], self.rounds)
+
     def check_cost(self, name: str, *program: object, goal: float | None = None) -> tuple[Sample, Sample]:
         unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
         unchecked()  # so that no compiler is counted
@@ -329,7 +336,18 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["throughput", "cube", "fused", "registers", "overheads", "turnaround", "memory", "checking", "timing"]
+    sections = [
+        "throughput",
+        "cube",
+        "fused",
+        "registers",
+        "overheads",
+        "turnaround",
+        "memory",
+        "checking",
+        "timing",
+        "fusion",
+    ]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 101), metavar="N", help="default: 3")

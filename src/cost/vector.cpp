@@ -102,10 +102,11 @@ Cost vector_cost(const Instruction& instruction, const chip::Rates& rates) {
     unsigned sources = 0;
     bool follows_lanes = false;
     for (const Operand& operand : instruction) {
-        if (operand.role == Role::scratch || operand.tensor.memory != Memory::ub) continue;
+        if (operand.role == Role::scratch || operand.role == Role::control || operand.tensor.memory != Memory::ub)
+            continue;
         follows_lanes |= operand.footprint.lane_bits != 0;
         const double bytes = bytes_of(operand.footprint, instruction.lanes);
-        sources += operand.reads() && operand.role != Role::control;
+        sources += operand.reads();
         if (bytes <= most_bytes) continue;
         most_bytes = bytes;
         type = operand.type;

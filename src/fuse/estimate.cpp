@@ -168,7 +168,7 @@ double Estimator::vector_cycles(Op op, ElementType type, double count, unsigned 
 
 // Its repeats are those of its elements, and their rate is that of the widest operand, which may be the offsets.
 double Estimator::gather_cycles(ElementType type, double count) const {
-    return vector_cycles(Op::gather, bits_of(type) < 32 ? uint32 : type, count * std::min(bits_of(type), 32U) / 32, 1);
+    return vector_cycles(Op::gather, type, count, 1);
 }
 
 double Estimator::offsets_cycles(const Box& box, Axes axes) const {

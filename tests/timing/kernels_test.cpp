@@ -6,6 +6,7 @@
 
 #include "basic_api/registers.h"
 #include "cost/nddma.h"
+#include "support/rig.h"
 #include "timed.h"
 
 namespace ascrig::test {
@@ -75,6 +76,20 @@ TEST(Banks, ServeBlocksOfOneGroupInTurn) {
             Pipe::v);
     };
     EXPECT_NEAR((time_with(16) - time_with(1)) * 1850, 700, 1);
+}
+
+// Five elements in a cycle, by the vendor's table, whatever their size.
+TEST(Vector, GathersByTheElement) {
+    const auto cycles_of = [](auto zero) {
+        using T = decltype(zero);
+        const auto profile = Timed().run(1, [](uint8_t*) {
+            poke(local<uint32_t>(0x10000, 5120), std::vector<uint32_t>(5120));
+            Gather(local<T>(0x8000, 5120), local<T>(0, 64), local<uint32_t>(0x10000, 5120), 0, 5120);
+        });
+        return busy_us(profile, Pipe::v) * 1850;
+    };
+    EXPECT_WITHIN(cycles_of(uint16_t{}), 1024, 0.03);
+    EXPECT_WITHIN(cycles_of(uint32_t{}), 1024, 0.03);
 }
 
 TEST(Pipes, OverlapOnlyWithTwoBuffers) {
