@@ -13,7 +13,8 @@ Transfer transfer_between(const Footprint& destination, const Footprint& source)
     return transfer;
 }
 
-Transfer merged(const Transfer& transfer) {
+[[gnu::flatten]] Transfer merged(const Transfer& transfer) {
+    if (transfer.rank == 0) return Transfer(transfer.run);
     // Unsigned, since a descriptor that was never bounded may overflow. The run is an axis of bytes.
     ViewAxis<uint64_t> axes[1 + Transfer::kMaxAxes];
     axes[0] = {transfer.run, transfer.run, 1, 1};
