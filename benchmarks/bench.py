@@ -29,6 +29,7 @@ MEGABYTE = 10**6
 class Sample:
     seconds: float
     peak_bytes: int = 0
+    command_seconds: float = 0  # where `seconds` is a program's own figure
 
 
 def run_process(command: Sequence[object]) -> tuple[str, Sample]:
@@ -100,7 +101,11 @@ def print_memory(name: str, peak: int, tensors: int, goal: int) -> None:
 
 
 def best(samples: Sequence[Sample]) -> Sample:
-    return Sample(min(sample.seconds for sample in samples), max(sample.peak_bytes for sample in samples))
+    return Sample(
+        min(sample.seconds for sample in samples),
+        max(sample.peak_bytes for sample in samples),
+        min(sample.command_seconds for sample in samples),
+    )
 
 
 @dataclass
@@ -126,7 +131,7 @@ class Bench:
         output, whole = run_process(
             [*self.command(HERE / f"{name}.asc", chip, check, threads), *options, "--", *arguments]
         )
-        return Sample(float(output), whole.peak_bytes)
+        return Sample(float(output), whole.peak_bytes, whole.seconds)
 
     def interleaved(self, *measures: Callable[[], Sample]) -> list[Sample]:
         rounds = [[measure() for measure in measures] for _ in range(self.rounds)]

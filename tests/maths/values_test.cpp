@@ -87,6 +87,24 @@ double four_terms_of_exp(double x) {
                                                          -> double { return reference; }, __VA_ARGS__                  \
     }
 
+TEST(Erf, IsWithinOneUlpAllAlongItsPolynomial) {
+    constexpr uint32_t kCount = 16384;
+    std::vector<float> x(kCount);
+    for (uint32_t i = 0; i < kCount; ++i) x[i] = 4.5F * (static_cast<float>(i) / kCount * 2 - 1);
+    std::vector<float> result;
+    Rig().run([&] {
+        poke(local<float>(0, kCount), x);
+        Erf(local<float>(4 * kCount, kCount), local<float>(0, kCount), kCount);
+        result = peek<float>(local<float>(4 * kCount, kCount), kCount);
+    });
+    ASSERT_EQ(result.size(), kCount);
+    for (uint32_t i = 0; i < kCount; ++i) {
+        const double exact = std::erf(double{x[i]});
+        ASSERT_NEAR(result[i], exact, 0x1p-23 * std::abs(exact)) << x[i];
+        ASSERT_LE(std::abs(result[i]), 1);
+    }
+}
+
 template <class T>
 std::vector<Case<T>> cases_of_both_chips() {
     return {

@@ -19,7 +19,6 @@ ASCRIG_SLEEF_UNARY(asin, u10)
 ASCRIG_SLEEF_UNARY(atan, u10)
 ASCRIG_SLEEF_UNARY(atanh, u10)
 ASCRIG_SLEEF_UNARY(cos, u10)
-ASCRIG_SLEEF_UNARY(erf, u10)
 ASCRIG_SLEEF_UNARY(log10, u10)
 ASCRIG_SLEEF_UNARY(log2, u10)
 ASCRIG_SLEEF_UNARY(sin, u10)
@@ -61,7 +60,6 @@ HWY_INLINE Floats compute_vector(Maths function, Floats x, Floats y, Floats z) {
         case Maths::ClampMax: return at_most(x, y);
         case Maths::ClampMin: return at_least(x, y);
         case Maths::Cos: return sleef_cos(x);
-        case Maths::Erf: return sleef_erf(x);
         case Maths::Exp: return sleef_exp(x);
         case Maths::FasterGelu: return gated(x, all(1.702F) * x);
         case Maths::FasterGeluV2: return faster_gelu_v2(x);
@@ -80,6 +78,34 @@ HWY_INLINE Floats compute_vector(Maths function, Floats x, Floats y, Floats z) {
         case Maths::Swish: return gated(x, y * x);
         case Maths::Tan: return sleef_tan(x);
         default: return sleef_tanh(x);
+    }
+}
+
+// One polynomial in doubles, which is several times as fast as SLEEF's pieces. It interpolates erf(x) / x at
+// Chebyshev's points of x * x / 8 - 1, to a relative error of 4e-9. Past 4, a float's erf is 1.
+void compute_erf(float* result, const float* x, size_t count) {
+    constexpr double kTerms[] = {-0.00023753031180401903, 0.00059559661687874014, -0.00036323956313329624,
+                                 0.00061991858787122513,  -0.0028438422047858893, 0.0055719995174475382,
+                                 -0.0084450614774564444,  0.013912674173352478,   -0.022530380781232439,
+                                 0.033214884654101828,    -0.045753933771421298,  0.059856530477721964,
+                                 -0.074728962266083138,   0.090211975838412756,   -0.10771040125355587,
+                                 0.13167500462302434,     -0.17657623355634505,   0.35353099633699625};
+    const hn::ScalableTag<double> d;
+    const hn::Rebind<float, decltype(d)> narrow;
+    const auto four = hn::Set(d, 4.0);
+    for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+        const auto wide = hn::PromoteTo(d, hn::LoadU(narrow, x + i));
+        const auto limited = hn::IfThenElse(hn::Gt(hn::Abs(wide), four), hn::CopySign(four, wide), wide);
+        const auto place = hn::MulAdd(hn::Mul(limited, hn::Set(d, 0.125)), limited, hn::Set(d, -1.0));
+        // Even and odd terms apart, so that neither waits for the other.
+        const auto square = hn::Mul(place, place);
+        auto odd = hn::Zero(d), even = odd;
+#pragma GCC unroll 16
+        for (size_t term = 0; term < std::size(kTerms); term += 2) {
+            odd = hn::MulAdd(odd, square, hn::Set(d, kTerms[term]));
+            even = hn::MulAdd(even, square, hn::Set(d, kTerms[term + 1]));
+        }
+        hn::StoreU(hn::DemoteTo(narrow, hn::Mul(limited, hn::MulAdd(odd, place, even))), narrow, result + i);
     }
 }
 
@@ -102,6 +128,7 @@ void compute_batch(Maths function, float* result, const float (*sources)[kMathsB
         case Maths::Ceil: return each([&](size_t i) { return std::ceil(x[i]); });
         case Maths::Cosh: return each([&](size_t i) { return std::cosh(x[i]); });
         case Maths::Digamma: return each([&](size_t i) { return digamma(x[i]); });
+        case Maths::Erf: return compute_erf(result, x, count);
         case Maths::Erfc: return each([&](size_t i) { return std::erfc(x[i]); });
         case Maths::Floor: return each([&](size_t i) { return std::floor(x[i]); });
         case Maths::Fma: return each([&](size_t i) { return std::fma(x[i], y[i], z[i]); });
