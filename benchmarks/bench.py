@@ -311,6 +311,8 @@ class Bench:
                 print_row(
                     name, milliseconds(off.seconds), milliseconds(on.seconds), *verdict[: 1 if "256" in name else 3]
                 )
+                wholes = off.command_seconds, on.command_seconds
+                print_row("  the whole command", *map(milliseconds, wholes), f"{wholes[1] / wholes[0]:.2f}x")
             estimate = self.program("nddma_estimate", options=["-std=c++20", "-I", HERE.parent / "src"])
             print_row("one NDDMA estimate", "", "", *against(estimate.seconds * 1e9, 1000, " ns"))
 
