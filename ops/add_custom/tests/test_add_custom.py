@@ -28,7 +28,7 @@ class TestAddCustom(unittest.TestCase):
         for dtype in TYPES:
             for shape in ((1,), (7, 33), (700, 1001)):
                 x, y = ((random.standard_normal(shape) * 100).astype(dtype) for _ in range(2))
-                np.testing.assert_array_equal(run(x, y), x + y)
+                np.testing.assert_array_equal(run(x, y), np.add(x, y))
 
 
 if __name__ == "__main__":
