@@ -71,7 +71,6 @@ public:
     // Both, for what was found outside any launch.
     void notify_and_add(std::vector<Occurrence> occurrences);
     report::Report report() const;
-    report::Report take_report();
 
 private:
     struct Entry {
