@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "fuse/numpy.h"
+#include "support/encoding.h"
 #include "support/error.h"
 
 namespace ascrig::fuse {
@@ -56,7 +57,6 @@ class Parser {
 public:
     Parser(Builder& builder, std::string_view source, const std::string& origin)
         : builder_(builder), source_(source), origin_(origin) {
-        if (source_.starts_with("\xEF\xBB\xBF")) source_.remove_prefix(3);
         const Graph& graph = builder.graph();
         for (size_t symbol = 0; symbol < graph.symbols.size(); ++symbol)
             names_[graph.symbols[symbol]] = {Object::of(Size::symbol(symbol)), true};
@@ -108,7 +108,7 @@ private:
         const size_t at = place.data() - source_.data();
         const size_t start = at == 0 ? 0 : source_.rfind('\n', at - 1) + 1;
         const size_t from = std::max(start, at - std::min(at, kContext));
-        std::string shown(source_.substr(from, std::min(source_.find_first_of("\r\n", at), at + kContext) - from));
+        std::string shown(source_.substr(from, std::min(source_.find('\n', at), at + kContext) - from));
         std::ranges::replace_if(
             shown, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
         throw Error(fmt::format("{}:{}:{}: {}\n    {}\n    {:>{}}", origin_,
@@ -132,9 +132,9 @@ private:
             const std::string_view rest = source_.substr(next_);
             if (rest[0] == '#') {
                 next_ = std::min(source_.find('\n', next_), source_.size());
-            } else if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
-                next_ = source_.find('\n', next_) + 1;
-            } else if (rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\r' || (rest[0] == '\n' && brackets_ > 0)) {
+            } else if (rest.starts_with("\\\n")) {
+                next_ += 2;
+            } else if (rest[0] == ' ' || rest[0] == '\t' || (rest[0] == '\n' && brackets_ > 0)) {
                 ++next_;
             } else {
                 return;
@@ -381,7 +381,8 @@ private:
 
 Parsed parse(Builder& builder, std::string_view source, const std::string& origin, const Names& wanted) {
     if (source.size() > kMaxSourceBytes) throw Error(fmt::format("{} has more than {} bytes", origin, kMaxSourceBytes));
-    return Parser(builder, source, origin).parse(wanted);
+    const std::string text = plain_text(std::string(source));
+    return Parser(builder, text, origin).parse(wanted);
 }
 
 }  // namespace ascrig::fuse

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <limits>
 
+#include "support/encoding.h"
+
 namespace ascrig::report {
 namespace {
 

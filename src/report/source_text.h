@@ -9,8 +9,6 @@
 
 namespace ascrig::report {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // Valid UTF-8 on one line, with nothing that a terminal would obey. Bytes of other encodings become "?".
 std::string printable(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "report/source_text.h"
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::report {

@@ -49,6 +49,18 @@ TEST(Language, TheBuilderGivesTheParsersGraph) {
     EXPECT_THAT(text, HasSubstr("f16[S, 1] = maximum.reduce("));
 }
 
+TEST(Language, HowAFileIsSavedChangesNothing) {
+    const auto graph_of = [](const std::string& source) { return parse_expression(source, {"x=f32[4]"}).graph.text(); };
+    const std::string clean = "y = -x  # first\nz = x + \\\n    1\n";
+    std::string wide = "\xFF\xFE";
+    for (const char letter : clean) wide += {letter, '\0'};
+    for (const std::string& saved : {std::string("y = -x  # first\rz = x + \\\r    1\r"),
+                                     std::string("\xEF\xBB\xBFy = -x  # first\r\nz = x + \\\r\n    1"),
+                                     std::string("y = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"), wide}) {
+        EXPECT_EQ(graph_of(saved), graph_of(clean)) << saved;
+    }
+}
+
 TEST(Language, AnErrorPointsAtItsColumn) {
     EXPECT_EQ(refusal("a = x\r\nz = a + a.T  # no"),
               "2 expression:2:7: the shapes [4, 6] and [6, 4] do not broadcast\n    z = a + a.T  # no\n          ^");

@@ -169,6 +169,19 @@ def test_explain_names_the_nddma_model(tmp_path):
     assert "by NDDMA_ND_MULTICORE_V1" in fuse(tmp_path, *options, "--model", "base").stderr
 
 
+def test_the_planner_prices_with_a_chip_file(tmp_path):
+    chip = {"schema": 1, "chip": "950", "constants": {"hbm_read_ns_per_kib": 50}}
+    (tmp_path / "chip.json").write_text(json.dumps(chip))
+
+    def estimate(*options):
+        text = fuse(tmp_path, "z = x + 1", "--in", "x=f32[S,4096]", "--explain", *options).stderr
+        return float(re.search(r"([\d.]+) us", text)[1])
+
+    # 16 MiB are read at S = 1024.
+    assert estimate("--chip-file", "chip.json") == pytest.approx(16384 * 50 / 1000, rel=0.2)
+    assert estimate("--chip", "950") < 100
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [

@@ -15,20 +15,13 @@ namespace {
 
 using driver::Words;
 
-// In UTF-8, with no byte order mark, and with "\n" after every line.
-std::string plain_text(const std::string& path) {
-    std::string text = read_file(path);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = to_utf8(text, "UTF-16").value_or(text);
+// With "\n" after every line.
+std::string read_lines(const std::string& path) {
+    const std::string text = plain_text(read_file(path));
     if (driver::contains(text, {"\0", 1})) {
         throw Error(path + " is not text: save a workbook as CSV or as tab-separated text");
     }
-    if (!to_utf8(text, "UTF-8")) text = to_utf8(text, kChineseEncoding).value_or(text);
-    std::string plain;
-    for (size_t at = text.starts_with(report::kByteOrderMark) ? report::kByteOrderMark.size() : 0; at < text.size();
-         ++at) {
-        if (text[at] != '\r' || text[at + 1] != '\n') plain += text[at] == '\r' ? '\n' : text[at];
-    }
-    return plain + "\n";
+    return text + "\n";
 }
 
 std::string trimmed(std::string text) {
@@ -79,7 +72,7 @@ std::optional<double> number_in(const std::string& cell, char decimal_mark) {
 }  // namespace
 
 Table::Table(std::string path) : path_(std::move(path)) {
-    const std::string contents = plain_text(path_);
+    const std::string contents = read_lines(path_);
     std::string_view text = contents;
     for (size_t line = 1; !text.empty();) {
         const std::string_view first = text.substr(0, text.find('\n'));

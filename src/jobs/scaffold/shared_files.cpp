@@ -2,6 +2,7 @@
 
 #include "driver/text.h"
 #include "support/digest.h"
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -12,7 +13,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kSeparator = "  ";
 
 std::string cleaned(std::string_view text) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     std::string plain(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
     std::erase(plain, '\r');
     return plain;
