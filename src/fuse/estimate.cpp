@@ -33,10 +33,13 @@ uint64_t blocks(uint64_t bytes) { return fusion::round_up(static_cast<int64_t>(b
 Estimator::Estimator(const Program& program, const Schedule& schedule, const Numbers& symbols, const Target& target)
     : schedule_(schedule), target_(target), sizes_(evaluate(schedule.nest.sizes, symbols)) {
     for (int64_t& size : sizes_) size = std::max<int64_t>(size, 1);
-    std::vector<double> unread;
-    unread.reserve(program.graph.inputs.size());
-    for (const Tensor& input : program.graph.inputs)
-        unread.push_back(static_cast<double>(product_of(input.shape).evaluate(symbols)) * bytes_in(input.type));
+    // The timing model starts each launch with an empty L2.
+    std::vector<double> unread(program.tensors.size());
+    for (size_t index = 0; index < (program.is_one_launch ? program.graph.inputs.size() : unread.size()); ++index) {
+        const Tensor& tensor = program.tensors[index];
+        unread[index] = static_cast<double>(product_of(tensor.shape).evaluate(symbols)) * bytes_in(tensor.type);
+    }
+    for (const Step& store : schedule.nest.stores) unread[store.tensor] = 0;
     for (const Step& step : schedule.accesses) {
         Access& access = accesses_.emplace_back();
         access.view.offset = step.offset.evaluate(symbols);
@@ -52,11 +55,20 @@ Estimator::Estimator(const Program& program, const Schedule& schedule, const Num
             bytes *= static_cast<double>(sizes_[axis]);
             if (sizes_[axis] > 1) nearest = std::min(nearest, std::abs(access.view.stride[axis]));
         }
-        if (step.tensor >= std::ssize(unread)) continue;
         // A stride's gaps come along with the elements.
         access.cold_bytes = std::min(unread[step.tensor], bytes * static_cast<double>(std::min<int64_t>(nearest, 32)));
         unread[step.tensor] -= access.cold_bytes;
     }
+}
+
+int64_t Estimator::sector_run(int axis) const {
+    int64_t run = 1;
+    for (size_t index = 0; index < accesses_.size(); ++index) {
+        const fusion::View& view = accesses_[index].view;
+        if (view.stride[axis] == 1 && view.stride[sizes_.size() - 1] > 1)
+            run = std::max<int64_t>(run, kSectorBytes / bytes_in(schedule_.accesses[index].type));
+    }
+    return run;
 }
 
 int64_t Estimator::longest_gather() const {

@@ -68,6 +68,8 @@ public:
 
     const Numbers& sizes() const { return sizes_; }
     int64_t longest_gather() const;  // 0 if none is staged
+    // How many elements along the axis fill a sector of GM; 1 if no transposed tensor's rows lie along it.
+    int64_t sector_run(int axis) const;
     uint64_t ub_bytes(const fusion::Plan& plan) const;
     // False if a copy would put a row where no block starts, or a limit of the API would be passed.
     bool allows(const fusion::Plan& plan) const;

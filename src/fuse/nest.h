@@ -31,6 +31,7 @@ struct Program {
     Graph graph;
     std::vector<Tensor> tensors;  // the inputs, the outputs, then those in the workspace
     std::vector<Nest> nests;      // by level
+    bool is_one_launch = true;
 
     size_t parameter_count() const { return graph.inputs.size() + graph.outputs.size(); }
     std::string text_of(const Nest& nest) const;

@@ -75,6 +75,13 @@ private:
         return std::min(fusion::round_up(run, unit), sizes_[axis]);
     }
 
+    // A transposed tensor's rows lie along an outer axis. Cut at sectors, no two tiles fetch the same one.
+    uint32_t in_sectors(int axis, uint32_t run) const {
+        const int64_t unit = estimator_.sector_run(axis);
+        const bool can_cut = axis + 1 < std::ssize(sizes_) && run < sizes_[axis] && run > unit;
+        return can_cut ? run - run % unit : run;
+    }
+
     bool fits(Plan& plan) const {
         int64_t outer = 1;
         int64_t inner = 1;
@@ -117,6 +124,7 @@ private:
             Plan trial = with_run(even_run(axis, tiles));
             if (trial.tile[axis] > longest)
                 trial.tile[axis] = run > schedule_.alignment ? run / schedule_.alignment * schedule_.alignment : run;
+            trial.tile[axis] = in_sectors(axis, trial.tile[axis]);
             if (trial.tile[axis] == std::exchange(earlier, trial.tile[axis]) || !fits(trial)) continue;
             run = std::min<int64_t>(run, trial.tile[axis]);
             const double time = price(trial);

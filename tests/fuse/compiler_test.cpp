@@ -141,6 +141,21 @@ TEST(Plans, TheScheduleFollowsTheShapeAndTheChip) {
     EXPECT_THAT(chosen("z = softmax(x, 1)", {"x=f32[4096,S]"}, old, {100000}), HasSubstr("AR reduced in tiles"));
 }
 
+TEST(Plans, ATransposedInputIsCutAtSectors) {
+    for (const chip::Chip* chip : {&chip::ascend_910b(), &chip::ascend_950()}) {
+        const fuse::Compiled compiled = compile("z = relu(x).T", {"x=f16[2048,4096]"}, *chip);
+        EXPECT_EQ(fuse::choice_for(compiled.nests.at(0), {}).plan.tile[0] * 2 % 128, 0U);
+    }
+}
+
+TEST(Plans, AnUnfusedOperatorIsPlannedAsIfItStoodAlone) {
+    const fuse::Target target(chip::ascend_950());
+    const Names inputs{"x=f16[2048,4096]"};
+    const fuse::Compiled steps = fuse::compile(parse_expression("z = relu(x).T", inputs).graph, target, {false});
+    EXPECT_EQ(fuse::describe(steps.nests.at(1), fuse::choice_for(steps.nests[1], {}).plan),
+              chosen("z = x.T", inputs, chip::ascend_950()));
+}
+
 TEST(Evaluator, SeesAWrongElementAndAllowsForRounding) {
     const fuse::Graph graph = parse_expression("z = exp(x) + 1; n = floor(x * 3).astype(int32)", {"x=f32[3]"}).graph;
     const float x[] = {0, 1, -0.5F};

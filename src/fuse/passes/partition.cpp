@@ -24,7 +24,7 @@ size_t load_count(const Nest& nest) {
 class Partitioner {
 public:
     Partitioner(const Graph& graph, bool fuses)
-        : program_{graph, graph.inputs, {}}, fuses_(fuses), homes_(graph.nodes.size(), -1) {
+        : program_{graph, graph.inputs, {}, fuses}, fuses_(fuses), homes_(graph.nodes.size(), -1) {
         program_.tensors.insert(program_.tensors.end(), graph.outputs.begin(), graph.outputs.end());
         for (int node = 0; node < std::ssize(graph.nodes); ++node) {
             const Node& one = graph.nodes[node];
