@@ -78,8 +78,7 @@ private:
     // A transposed tensor's rows lie along an outer axis. Cut at sectors, no two tiles fetch the same one.
     uint32_t in_sectors(int axis, uint32_t run) const {
         const int64_t unit = estimator_.sector_run(axis);
-        const bool can_cut = axis + 1 < std::ssize(sizes_) && run < sizes_[axis] && run > unit;
-        return can_cut ? run - run % unit : run;
+        return run > unit && run < sizes_[axis] ? run - run % unit : run;
     }
 
     bool fits(Plan& plan) const {

@@ -23,9 +23,10 @@ std::optional<std::string> to_utf8(std::string text, const char* encoding) {
 
 std::string plain_text(std::string text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = to_utf8(text, "UTF-16").value_or(text);
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     if (!to_utf8(text, "UTF-8")) text = to_utf8(text, kChineseEncoding).value_or(text);
     std::string plain;
-    for (size_t at = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; at < text.size(); ++at) {
+    for (size_t at = 0; at < text.size(); ++at) {
         if (text[at] != '\r' || text[at + 1] != '\n') plain += text[at] == '\r' ? '\n' : text[at];
     }
     return plain;

@@ -56,6 +56,7 @@ TEST(Language, HowAFileIsSavedChangesNothing) {
     for (const char letter : clean) wide += {letter, '\0'};
     for (const std::string& saved : {std::string("y = -x  # first\rz = x + \\\r    1\r"),
                                      std::string("\xEF\xBB\xBFy = -x  # first\r\nz = x + \\\r\n    1"),
+                                     std::string("\xEF\xBB\xBFy = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"),
                                      std::string("y = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"), wide}) {
         EXPECT_EQ(graph_of(saved), graph_of(clean)) << saved;
     }

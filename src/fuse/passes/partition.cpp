@@ -24,7 +24,7 @@ size_t load_count(const Nest& nest) {
 class Partitioner {
 public:
     Partitioner(const Graph& graph, bool fuses)
-        : program_{graph, graph.inputs, {}, fuses}, fuses_(fuses), homes_(graph.nodes.size(), -1) {
+        : program_{graph, graph.inputs, {}, fuses}, homes_(graph.nodes.size(), -1) {
         program_.tensors.insert(program_.tensors.end(), graph.outputs.begin(), graph.outputs.end());
         for (int node = 0; node < std::ssize(graph.nodes); ++node) {
             const Node& one = graph.nodes[node];
@@ -62,7 +62,7 @@ private:
     void cut(int node) {
         ++cuts_;
         const Node& value = program_.graph.nodes[node];
-        const ElementType type = is_half(value.type) && fuses_ ? ElementType::float32 : value.type;
+        const ElementType type = is_half(value.type) && program_.is_one_launch ? ElementType::float32 : value.type;
         std::vector<Tensor>& tensors = program_.tensors;
         const auto output = std::ranges::find(tensors, node, &Tensor::node);
         if (output != tensors.end() && output->type == type) {
@@ -116,14 +116,16 @@ private:
             for (const Step& step : nest.steps) {
                 if (step.tensor >= 0) nest.level = std::max(nest.level, written[step.tensor] + 1);
             }
-            if (!fuses_) nest.level = written[tensor] >= 0 ? written[tensor] : std::ranges::max(written) + 1;
+            if (!program_.is_one_launch)
+                nest.level = written[tensor] >= 0 ? written[tensor] : std::ranges::max(written) + 1;
             written[tensor] = std::max(written[tensor], nest.level);
         }
     }
 
     // Only if that saves a load.
     bool join(Work& into, const Work& other) {
-        if (!fuses_ || into.nest.level != other.nest.level || into.group.pieces.size() == kMostStores) return false;
+        if (!program_.is_one_launch || into.nest.level != other.nest.level || into.group.pieces.size() == kMostStores)
+            return false;
         for (const Axes axes : {into.nest.all_axes(), into.nest.all_axes() & ~into.nest.reduced}) {
             Group group = into.group;
             if (!add_piece(group, axes, other.group)) continue;
@@ -137,7 +139,6 @@ private:
     }
 
     Program program_;
-    bool fuses_;
     std::vector<int> homes_;
     int cuts_ = 0;
 };
