@@ -4,6 +4,8 @@ project(ascrig VERSION 0.1.0 LANGUAGES CXX)
 option(ASCRIG_TESTS "Build the tests" ON)
 option(ASCRIG_WERROR "Treat compiler warnings as errors" OFF)
 
+set(ASCRIG_PYTHON_DESTINATION lib/python3/dist-packages)
+
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 

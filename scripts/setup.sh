@@ -7,7 +7,8 @@ BUILD_PACKAGES=(g++ cmake ninja-build libblis-serial-dev libboost-context-dev li
     libsleef-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034  # for the scripts that source this one
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" clang gdb make libgmock-dev libgtest-dev libopenmpi-dev librapidcheck-dev
-    openmpi-bin python3-numpy python3-pytest)
+    openmpi-bin python3-dev python3-numpy python3-pytest python3-venv)
+TOOLS=$PWD/build/tools
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -54,4 +55,18 @@ install_packages() {
 # configure FOLDER [CMAKE_ARGUMENT...] sets up a build from the preset that ASCRIG_PRESET names.
 configure() {
     cmake --preset "${ASCRIG_PRESET:-default}" --log-level=WARNING -B "$@"
+}
+
+# install_tools REQUIREMENT... installs into a virtual environment of the system's Python, which also sees its NumPy.
+install_tools() {
+    local python=/usr/bin/python3
+    [[ -x $python ]] || python=python3
+    [[ -x $TOOLS/bin/pip ]] || $python -m venv --system-site-packages "$TOOLS"
+    "$TOOLS/bin/python" -m pip install --quiet "$@"
+}
+
+# configure_with_python FOLDER [CMAKE_ARGUMENT...] is `configure`, with what the Python package's module needs.
+configure_with_python() {
+    install_tools --requirement packaging/requirements.txt
+    configure "$@" -DPython_EXECUTABLE="$TOOLS/bin/python" -Dnanobind_DIR="$("$TOOLS/bin/python" -m nanobind --cmake_dir)"
 }

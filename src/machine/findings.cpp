@@ -174,4 +174,14 @@ report::Report Findings::report() const {
     return result;
 }
 
+report::Report Findings::take_report() {
+    const std::lock_guard lock(mutex_);
+    report::Report result = report();
+    index_.clear();
+    entries_.clear();
+    launches_.clear();
+    launches_omitted_ = 0;
+    return result;
+}
+
 }  // namespace ascrig::machine

@@ -71,6 +71,7 @@ public:
     // Both, for what was found outside any launch.
     void notify_and_add(std::vector<Occurrence> occurrences);
     report::Report report() const;
+    report::Report take_report();
 
 private:
     struct Entry {

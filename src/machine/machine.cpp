@@ -101,6 +101,11 @@ void Machine::release_in_order(Stream& stream, void* base) {
     state_->submit(stream, HostTask{std::move(run), {}});
 }
 
+void Machine::renew(void* base) {
+    const Region region = state_->global_memory().find(base);
+    if (region.is_live()) state_->show({{HostAccess::Kind::free, nullptr, region}}, 0, state_->order_host_call(), 0);
+}
+
 std::optional<AllocationInfo> Machine::find_allocation(const void* address) const {
     const Region region = state_->global_memory().find(address);
     if (!region.is_live()) return std::nullopt;
@@ -188,5 +193,7 @@ bool Machine::report_interruption(report::Rule rule, std::string_view what, cons
 unsigned Machine::signal_running_cores(int signal) { return state_->signal_running_cores(signal); }
 
 report::Report Machine::report() const { return state_->findings().report(); }
+
+report::Report Machine::take_report() { return state_->findings().take_report(); }
 
 }  // namespace ascrig::machine

@@ -74,6 +74,8 @@ public:
     // False unless `base` came from allocate. Work that is already queued keeps the memory mapped.
     bool release(void* base);
     void release_in_order(Stream& stream, void* base);  // after the work that the stream has now
+    // The allocation stays, and from the next wait for all work on, the observers take it for a new one.
+    void renew(void* base);
     std::optional<AllocationInfo> find_allocation(const void* address) const;
     uint64_t allocated_bytes(unsigned device) const;
 
@@ -122,6 +124,8 @@ public:
 
     // The findings and launches so far. The verdict is that of the findings alone.
     report::Report report() const;
+    // The same, after which both are forgotten. Not for a machine that is timed.
+    report::Report take_report();
 
 private:
     struct State;

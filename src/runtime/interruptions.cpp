@@ -49,6 +49,7 @@ constexpr FatalSignal kFatalSignals[] = {
 // What the watchdog shares with the signal handlers.
 struct Watchdog {
     pid_t process = getpid();
+    Clock::time_point start;
     sem_t crashed{};
     machine::InterruptedStack host_stack;
 
@@ -240,6 +241,10 @@ void provide_signal_stack() {
 
 void end_crashes_with_verdict() { crash_keeps_signal = false; }
 
+void restart_timeout() {
+    if (has_watchdog()) untimed_seconds = std::chrono::duration<double>(Clock::now() - watchdog->start).count();
+}
+
 UntimedWork::UntimedWork() { ++untimed_jobs; }
 
 UntimedWork::~UntimedWork() {
@@ -261,6 +266,7 @@ void catch_crashes() {
 void start_watchdog(Clock::time_point start, double seconds) {
     if (has_watchdog()) return;
     watchdog = new Watchdog;
+    watchdog->start = start;
     sem_init(&watchdog->crashed, 0, 0);
     std::thread(watch, start, seconds).detach();
 }

@@ -15,6 +15,9 @@ void end_crashes_with_verdict();
 // is 0. It does nothing if this process has one.
 void start_watchdog(std::chrono::steady_clock::time_point start, double seconds);
 
+// For a process that serves calls: --timeout counts from now.
+void restart_timeout();
+
 // The time for which one of these lives, while a kernel is compiled, does not count towards --timeout.
 class UntimedWork {
 public:
