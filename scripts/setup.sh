@@ -7,7 +7,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build libblis-serial-dev libboost-context-dev li
     libsleef-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034  # for the scripts that source this one
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" clang gdb make libgmock-dev libgtest-dev libopenmpi-dev librapidcheck-dev
-    openmpi-bin python3-dev python3-numpy python3-pytest python3-venv)
+    openmpi-bin python3-dev python3-markdown-it python3-numpy python3-pytest python3-venv)
 TOOLS=$PWD/build/tools
 
 say() {
