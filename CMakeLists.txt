@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(ops)
 add_subdirectory(src)
 add_subdirectory(cli)
+add_subdirectory(python)
 include(cmake/Toolkit.cmake)
 
 if(ASCRIG_TESTS)
