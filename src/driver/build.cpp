@@ -5,6 +5,7 @@
 
 #include "driver/cache.h"
 #include "driver/dependencies.h"
+#include "driver/diagnosis.h"
 #include "driver/installation.h"
 #include "support/digest.h"
 #include "support/error.h"
@@ -82,6 +83,7 @@ public:
         return cache_.obtain(key, [&](const std::string& object) {
             const std::string rule = object + ".d";
             const Words own_files = compile(source, with_epilogue, object, {"-MD", "-MF", rule, "-MT", "object"});
+            for (const std::string& file : own_files) refuse_misread_text(file);
             Words dependencies = parse_make_rule(read_file(rule));
             append(dependencies, shadowing_paths(dependencies, own_files, header_folders(options.flags)));
             return dependencies;

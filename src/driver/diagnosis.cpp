@@ -10,6 +10,7 @@
 #include "driver/installation.h"
 #include "driver/tokens.h"
 #include "driver/vendor_names.h"
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::driver {
@@ -154,6 +155,21 @@ std::string with_vendor_type_names(std::string messages) {
     return messages;
 }
 
+// The second byte of a character in GBK can be that of a backslash.
+bool ends_in_hidden_backslash(std::string_view line) {
+    if (!line.ends_with('\\') || to_utf8(std::string(line), "UTF-8")) return false;
+    const std::optional<std::string> shown = to_utf8(std::string(line), kChineseEncoding);
+    return shown && !shown->ends_with('\\');
+}
+
+void refuse_misread_files_in(std::string_view messages) {
+    std::set<std::string> files;
+    for (const std::string_view line : split_at(messages, "\n")) {
+        if (contains(line, " error: ")) files.insert(place_of(line).file);
+    }
+    for (const std::string& file : files) refuse_misread_text(file);
+}
+
 }  // namespace
 
 std::set<std::string, std::less<>> words_in_own_headers() {
@@ -216,6 +232,26 @@ void refuse_register_api(std::string_view messages) {
     }
 }
 
+void refuse_misread_text(const std::string& file) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(file, ignored)) return;
+    const std::string text = read_file(file);
+    if (wide_encoding_of(text) != nullptr || text.find('\0') < 2) {
+        throw CompileError({file, 1, {}},
+                           "this file is in UTF-16 or UTF-32, which compilers do not read: save it as UTF-8");
+    }
+    const std::vector<std::string_view> lines = lines_in(text);
+    for (size_t at = 0; at + 1 < lines.size(); ++at) {
+        const std::string_view line = without_blanks(lines[at]);
+        const std::string_view next = without_blanks(lines[at + 1]);
+        if (!contains(line, "//") || next.empty() || next.starts_with("//") || !ends_in_hidden_backslash(line))
+            continue;
+        throw CompileError({file, static_cast<int>(at + 1), {}},
+                           "in GBK this comment ends in the byte of a backslash, so compilers take the next line for "
+                           "a part of it: save the file as UTF-8");
+    }
+}
+
 void explain_failure(const std::string& compiler, const Completion& completion) {
     std::string messages = completion.errors;
     while (messages.ends_with('\n')) messages.pop_back();
@@ -228,6 +264,7 @@ void explain_failure(const std::string& compiler, const Completion& completion) 
     if (messages.empty() || completion.signal != 0) {
         throw Error(fmt::format("the compiler {} {}", compiler, completion.describe()));
     }
+    refuse_misread_files_in(messages);
     if (contains(messages, "TILING_KEY_VAR") && contains(messages, "preprocessor expression")) {
         messages += "\nascrig: note: #if needs the tiling key as a number: add -DTILING_KEY_VAR=KEY";
     }

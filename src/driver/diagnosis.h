@@ -26,6 +26,9 @@ bool needs_clang(std::string_view messages);
 // For a chip with no register API: if the source missed that, throws a CompileError of one line that says so.
 void refuse_register_api(std::string_view messages);
 
+// Throws CompileError if a compiler takes this file for another text than an editor shows.
+void refuse_misread_text(const std::string& file);
+
 // Throws NotModelled, CompileError, or for a fault of the machine, Error.
 [[noreturn]] void explain_failure(const std::string& compiler, const Completion& completion);
 

@@ -22,7 +22,6 @@ constexpr size_t kMostSourceBytes = 8 << 20;
 constexpr size_t kTabStop = 4;
 
 std::string shown_line(std::string_view raw) {
-    if (raw.ends_with('\r')) raw.remove_suffix(1);
     std::string line;
     for (const char letter : raw) {
         line.append(letter == '\t' ? kTabStop - line.size() % kTabStop : 1, letter == '\t' ? ' ' : letter);
@@ -54,11 +53,7 @@ private:
         std::string_view text = contents;
         if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
         Json lines = Json::array();
-        while (!text.empty()) {
-            const size_t length = std::min(text.find('\n'), text.size());
-            lines.push_back(shown_line(text.substr(0, length)));
-            text.remove_prefix(std::min(length + 1, text.size()));
-        }
+        for (const std::string_view line : lines_in(text)) lines.push_back(shown_line(line));
         return lines;
     } catch (const Error&) {
         return {};

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
-#include <fstream>
-#include <limits>
 
 #include "support/encoding.h"
+#include "support/files.h"
 
 namespace ascrig::report {
 namespace {
@@ -30,8 +29,7 @@ size_t sequence_length(std::string_view text) {
 }
 
 std::string tidy(std::string_view line) {
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    std::string text = printable(line);
+    std::string text = printable(plain_text(std::string(line)));
     text.erase(0, text.find_first_not_of(' '));
     text.erase(text.find_last_not_of(' ') + 1);
     if (text.size() <= kLongestQuote) return text;
@@ -64,22 +62,22 @@ std::string short_path(const std::string& file) {
     return folder.size() > 2 && file.starts_with(folder) ? file.substr(folder.size()) : file;
 }
 
-std::vector<std::string> quote(const SourceLine& line) {
+std::vector<std::string> quote(const SourceLine& line) try {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(line.file, ignored)) return {};
-    std::ifstream file(line.file);
-    for (int number = 1; number < line.line && file; ++number) {
-        file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-    }
+    const std::string contents = read_file(line.file);
+    const std::vector<std::string_view> all = lines_in(contents);
     std::vector<std::string> lines;
     ptrdiff_t open = 0;
-    for (std::string text; lines.size() < kMostQuotedLines && std::getline(file, text);) {
-        lines.push_back(tidy(text));
-        text.erase(std::min(text.find("//"), text.size()));
+    for (size_t at = std::max(line.line, 1) - 1; at < all.size() && lines.size() < kMostQuotedLines; ++at) {
+        lines.push_back(tidy(all[at]));
+        const std::string_view text = all[at].substr(0, all[at].find("//"));
         open += std::ranges::count(text, '(') - std::ranges::count(text, ')');
         if (open <= 0) break;
     }
     return lines;
+} catch (const Error&) {
+    return {};
 }
 
 const SourceLine* first_line_of(const Finding& finding) {

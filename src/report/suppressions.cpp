@@ -51,14 +51,6 @@ std::string echo(std::string_view word) {
     return fmt::format("\"{}{}\"", printable(word.substr(0, kLongestEcho)), word.size() > kLongestEcho ? "..." : "");
 }
 
-// Chinese input methods and web pages put the last two where a space was meant.
-size_t blank_length(std::string_view text) {
-    for (const std::string_view blank : {" ", "\t", "\xC2\xA0", "\xE3\x80\x80"}) {
-        if (text.starts_with(blank)) return blank.size();
-    }
-    return 0;
-}
-
 // A comment is never looked into, so it may be in any encoding.
 std::vector<std::string> words_of(std::string_view line) {
     std::vector<std::string> words;
@@ -153,7 +145,8 @@ std::string pattern_for(std::string_view text) {
 bool Suppression::matches(const Finding& finding) const {
     if (!fits(rule, describe(finding.rule).name) || !fits_end(kernel, finding.kernel, "::")) return false;
     const auto is_named = [&](const SourceLine& source) {
-        return (line == 0 || line == source.line) && fits_end(file, source.file, "/") &&
+        return (line == 0 || line == source.line) &&
+               (fits_end(file, source.file, "/") || fits_end(file, plain_text(source.file), "/")) &&
                fits_end(function, source.function, "::");
     };
     if (first_line_of(finding) == nullptr) return is_named({});
@@ -162,16 +155,19 @@ bool Suppression::matches(const Finding& finding) const {
 }
 
 std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& name) {
-    if (text.find('\0') != text.npos) throw Error(name + " is binary, or UTF-16: save it as UTF-8");
+    // Not the whole file at once: its comments may be in another encoding than its paths.
+    const std::string narrowed = wide_encoding_of(text) == nullptr ? std::string(text) : plain_text(std::string(text));
+    text = narrowed;
+    if (text.find('\0') != text.npos) {
+        throw Error(name + " is binary, or UTF-16 with no byte order mark: save it as UTF-8");
+    }
     std::vector<Suppression> suppressions;
-    for (size_t number = 1; !text.empty(); ++number) {
-        // Files that were joined have one in the middle.
-        if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-        const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-        text.remove_prefix(line.size());
-        if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+    size_t number = 0;
+    for (const std::string_view line : lines_in(text)) {
+        ++number;
         try {
-            const std::vector<std::string> words = words_of(line);
+            std::vector<std::string> words = words_of(line);
+            for (std::string& word : words) word = plain_text(word);  // Windows saves a Chinese path in GBK
             if (!words.empty()) suppressions.push_back(parse_line(words));
         } catch (const Error& error) {
             throw Error(fmt::format("{}:{}: {}", name, number, error.what()));

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/source_text.h"
+#include "support/encoding.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -100,7 +101,7 @@ ChipFile read_chip_file(const std::string& path) {
     ChipFile file;
     file.path = path;
     if (path.empty()) return file;
-    const std::string text = read_file(path);
+    const std::string text = plain_text(read_file(path));
     try {
         parse(text, file);
     } catch (const Error& error) {

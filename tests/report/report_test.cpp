@@ -62,6 +62,16 @@ TEST(Suppressions, AreReadAsPeopleSaveThem) {
                              "add.asc:41\xC2\xA0\n\n"}) {
         EXPECT_TRUE(suppresses(text, race())) << text;
     }
+    std::string wide = "\xFF\xFE";
+    for (const char letter : std::string("pipe-race add.asc:41\r\n")) wide += {letter, '\0'};
+    EXPECT_TRUE(suppresses(wide, race()));
+
+    const std::string in_gbk = "\xBC\xD3\xB7\xA8.asc";
+    for (const std::string& name : {std::string("加法.asc"), in_gbk}) {
+        Finding finding = race();
+        finding.locations[0].stack[0].file = "/src/" + name;
+        EXPECT_TRUE(suppresses("pipe-race " + in_gbk, finding));
+    }
 }
 
 TEST(Suppressions, BadLinesAreRefusedWithTheirNumber) {
@@ -82,7 +92,7 @@ TEST(Suppressions, BadLinesAreRefusedWithTheirNumber) {
         EXPECT_THAT([&line = line] { parse_suppressions("# first\r\n\r\n" + line, "known.txt"); },
                     ThrowsMessage<Error>(HasSubstr(std::string("known.txt:3: ") + cause)));
     }
-    EXPECT_THAT([] { parse_suppressions({"\xFF\xFE*\0", 4}, "known.txt"); }, ThrowsMessage<Error>(HasSubstr("UTF-16")));
+    EXPECT_THAT([] { parse_suppressions({"*\0 \0", 4}, "known.txt"); }, ThrowsMessage<Error>(HasSubstr("UTF-16")));
     EXPECT_THAT([] { read_suppressions({"/dev/zero"}); }, ThrowsMessage<Error>(HasSubstr("not a regular file")));
 }
 
@@ -143,7 +153,7 @@ TEST(Text, QuotesAWholeCallAsSafeUtf8) {
     std::string wide;
     for (int count = 0; count < 100; ++count) wide += "\xE4\xB8\xAD";
     write_file(path, "\xEF\xBB\xBF\tAdd(z, x,  // \xB2\xE2 \x1B[2J :(\r\n      y, 8);\r\n" + wide);
-    EXPECT_THAT(quote({path, 1, ""}), testing::ElementsAre("Add(z, x,  // ??  [2J :(", "y, 8);"));
+    EXPECT_THAT(quote({path, 1, ""}), testing::ElementsAre("Add(z, x,  // 测  [2J :(", "y, 8);"));
     EXPECT_THAT(quote({path, 3, ""}), testing::ElementsAre(wide.substr(0, 198) + " ..."));
     EXPECT_THAT(quote({path, 4, ""}), testing::IsEmpty());
     std::filesystem::remove(path);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/source_text.h"
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::jobs::compare {
@@ -20,7 +21,7 @@ size_t width_of(std::string_view text) {
 }  // namespace
 
 report::Report read_report(const std::string& path) {
-    const std::string text = read_file(path);
+    const std::string text = plain_text(read_file(path));
     try {
         return report::from_json(text);
     } catch (const Error& error) {
