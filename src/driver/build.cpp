@@ -164,7 +164,9 @@ std::string build(const BuildRequest& request) {
             objects.push_back(builder.object_of(input, objects.empty()));
         }
     }
-    return builder.link(objects, libraries);
+    std::string result = builder.link(objects, libraries);
+    if (request.on_built) request.on_built();
+    return result;
 }
 
 std::string cached_file(const std::string& text) {

@@ -14,6 +14,7 @@ struct BuildRequest {
     // For the first source. `epilogue_key` holds whatever decides its text or its refusal, the source aside.
     Epilogue epilogue;
     Words epilogue_key;
+    std::function<void()> on_built;  // called once the result is there
 };
 
 // The path of the result, which is in the cache. Throws CompileError, NotModelled and Error.

@@ -108,6 +108,7 @@ driver::BuildRequest build_request(const Words& inputs, const BuildOptions& buil
     if (build.gdb) request.compile.flags = {"-O0", "-g"};
     driver::append(request.compile.flags, build.compiler_flags);
     request.link_flags = build.linker_flags;
+    request.on_built = build.on_built;
     return request;
 }
 

@@ -22,7 +22,8 @@ struct BuildOptions {
     std::string npu_arch;  // empty: that of the chip
     Words compiler_flags;
     Words linker_flags;
-    bool gdb = false;  // build without optimisation, and run under the debugger
+    bool gdb = false;                  // build without optimisation, and run under the debugger
+    std::function<void()> on_built{};  // for one who limits the build and the run apart
 };
 
 // Throws Error if a file is missing or a suppression bad, or if the chip is not of the architecture.
