@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import fusion
+import judge
 
 HERE = Path(__file__).resolve().parent
 THREADS = 2
@@ -249,7 +250,7 @@ class Bench:
                 return run_process(command)[1]
 
             operator = [self.ascrig, "op", "add", "--in", "x=f32[64,100]", "--in", "y=f32[100]"]
-            edit_and_run()  # builds the precompiled header, if this is the first use
+            edit_and_run()  # so that the compiler is in memory
             edited, cached, built_in = self.interleaved(
                 edit_and_run, lambda: run_process(command)[1], lambda: run_process(operator)[1]
             )
@@ -332,6 +333,11 @@ class Bench:
         os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as for the other peers
         fusion.host(self.ascrig, fusion.workloads()[: 1 if self.shrink > 1 else None], self.rounds)
 
+    def judging(self) -> None:
+        print_heading("Judging from an empty cache", "ascrig", "goal")
+        for row in judge.rows(judge.measure(self.ascrig, max(judge.KERNELS // self.shrink, 1))):
+            print_row(*row)
+
     def check_cost(self, name: str, *program: object, goal: float | None = None) -> tuple[Sample, Sample]:
         unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
         unchecked()  # so that no compiler is counted
@@ -354,6 +360,7 @@ def main() -> None:
         "checking",
         "timing",
         "fusion",
+        "judging",
     ]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")
