@@ -21,6 +21,7 @@ void add_launch(CLI::App& app, Invocation& invocation);
 void add_op(CLI::App& app, Invocation& invocation);
 void add_fuse(CLI::App& app, Invocation& invocation);
 void add_judge(CLI::App& app, Invocation& invocation);
+void add_sweep(CLI::App& app, Invocation& invocation);
 void add_cost(CLI::App& app, Invocation& invocation);
 void add_compare(CLI::App& app, Invocation& invocation);
 void add_coverage(CLI::App& app, Invocation& invocation);

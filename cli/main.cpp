@@ -28,6 +28,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_op(app, invocation);
     add_fuse(app, invocation);
     add_judge(app, invocation);
+    add_sweep(app, invocation);
     add_cost(app, invocation);
     add_compare(app, invocation);
     add_coverage(app, invocation);

@@ -1,7 +1,8 @@
+#include "op.h"
+
 #include <CLI/App.hpp>
 #include <memory>
 
-#include "commands.h"
 #include "jobs/fused.h"
 #include "jobs/project/run.h"
 #include "machine/machine.h"
@@ -34,7 +35,16 @@ void add_project_options(CLI::App& command, jobs::OperatorRequest& request) {
     for (size_t at = earlier; at < options.size(); ++at) options[at]->group(kProjectGroup);
 }
 
-void check_use(const CLI::App& command, const jobs::OperatorRequest& request) {
+}  // namespace
+
+void add_operator_options(CLI::App& command, jobs::OperatorRequest& request) {
+    command.add_option("NAME", request.name, jobs::operator_names() + "; or an operator of --project")->required();
+    add_repeated(command, "--path", "PATH", "auto, or force one of onedim, nddma, datacopypad and ub",
+                 [&](const std::string& text) { request.path = text; });
+    add_project_options(command, request);
+}
+
+void check_operator_options(const CLI::App& command, const jobs::OperatorRequest& request) {
     const bool is_fused = jobs::is_fused_operator(request.name);
     if (command.count("--path") != 0 && (is_fused || !request.project.empty())) {
         throw Error("--path is for the built-in operators that broadcast");
@@ -50,29 +60,24 @@ void check_use(const CLI::App& command, const jobs::OperatorRequest& request) {
     }
 }
 
-}  // namespace
-
 void add_op(CLI::App& app, Invocation& invocation) {
     CLI::App& command = *app.add_subcommand("op", "Run a built-in operator, or an operator project, on tensors");
     const auto owner = std::make_shared<jobs::OperatorRequest>();
     jobs::OperatorRequest& request = *owner;
     using Text = const std::string&;
 
-    command.add_option("NAME", request.name, jobs::operator_names() + "; or an operator of --project")->required();
     add_repeated(command, "--in", "NAME=TENSOR", "An input: x=x.npy, x=x.bin:f16[4,8], or random values, x=f16[4,8]",
                  [&](Text text) { request.inputs.push_back(tensor::parse_spec(text)); });
     add_repeated(command, "--out", "NAME=FILE", "Where an output goes; without it, a summary is printed",
                  [&](Text text) { request.outputs.push_back(tensor::parse_spec(text)); });
-    add_repeated(command, "--path", "PATH", "auto, or force one of onedim, nddma, datacopypad and ub",
-                 [&](Text text) { request.path = text; });
     command.add_flag_callback(
         "--explain", [&] { request.explain = true; }, "Say which path and tiling were chosen, and why");
-    add_project_options(command, request);
+    add_operator_options(command, request);
     runtime::add_options(command, invocation.options);
 
     command.callback([&invocation, &command, owner] {
         if (!invocation.program_arguments.empty()) throw Error("an operator takes no arguments after --");
-        check_use(command, *owner);
+        check_operator_options(command, *owner);
         owner->options = invocation.options;
         invocation.options.clear_report_paths();  // the operator's session writes them
         owner->own_command = invocation.command_line;

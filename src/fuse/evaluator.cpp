@@ -374,4 +374,24 @@ Comparison compare_with_evaluator(const Graph& graph, const Numbers& symbols, co
     return comparison;
 }
 
+std::vector<Evaluated> evaluate_outputs(const Graph& graph, const Numbers& symbols,
+                                        const std::vector<const void*>& inputs) {
+    Evaluator evaluator(graph, symbols, inputs);
+    std::vector<Evaluated> results;
+    for (const Tensor& output : graph.outputs) {
+        const int64_t count = product_of(output.shape).evaluate(symbols);
+        Evaluated& result = results.emplace_back();
+        result.bytes.resize(count * sizeof(int64_t));
+        result.errors.resize(count);
+        const bool is_whole = is_integer(output.type);
+        for (int64_t index = 0; index < count; ++index) {
+            const Number number = evaluator.at(output.node, index);
+            const int64_t bits = is_whole ? number.whole : std::bit_cast<int64_t>(number.real);
+            std::memcpy(result.bytes.data() + index * sizeof bits, &bits, sizeof bits);
+            result.errors[index] = number.is_undecided() ? HUGE_VAL : number.error;
+        }
+    }
+    return results;
+}
+
 }  // namespace ascrig::fuse

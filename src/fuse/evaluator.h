@@ -23,4 +23,13 @@ inline constexpr int64_t kMostCompared = 65536;
 Comparison compare_with_evaluator(const Graph& graph, const Numbers& symbols, const std::vector<const void*>& inputs,
                                   const std::vector<const void*>& outputs);
 
+struct Evaluated {
+    std::string bytes;           // doubles, or 64-bit integers for an output of integers
+    std::vector<double> errors;  // how far a right kernel's value may lie from each; HUGE_VAL where it is undecided
+};
+
+// Every element of each output, before it is rounded to a type of 16 bits.
+std::vector<Evaluated> evaluate_outputs(const Graph& graph, const Numbers& symbols,
+                                        const std::vector<const void*>& inputs);
+
 }  // namespace ascrig::fuse

@@ -1,0 +1,69 @@
+// One case of a sweep: its inputs, the operator's run, the reference, and the comparison.
+#pragma once
+
+#include "jobs/sweep/python.h"
+#include "jobs/sweep/space.h"
+#include "jobs/sweep/subject.h"
+
+namespace ascrig::jobs::sweep {
+
+class Trials {
+public:
+    Trials(const SweepRequest& request, const Space& space);  // throws Error
+
+    double timeout() const { return timeout_; }  // of one run of the operator; 0: none
+    bool has_reference() const { return function_ || !expression_.empty(); }
+
+    // Throws Error for what ends the sweep, and Interrupted.
+    Outcome run(const Case& point, double timeout);
+
+    // Writes the case's inputs to the folder, and returns the arguments with which `ascrig op` runs it.
+    Words keep(const Case& point, const std::string& folder);
+    // --attr, --value and --format, as the user gave them or for one case.
+    Words settings(const Case* point) const;
+
+private:
+    struct Bound {
+        double number = 0;
+        std::optional<Formula> formula{};
+    };
+    struct Source {
+        std::optional<Tensor> fixed{};
+        std::optional<PythonFunction> generator{};
+        std::vector<Bound> range{};
+    };
+    struct Results {
+        Tensors outputs;
+        Tensors references;
+    };
+
+    void check_names() const;
+    Source source_for(const Operand& input) const;
+    void choose_reference();
+    Tolerance tolerance_for(const std::string& output) const;
+
+    std::vector<NamedText> python_arguments(const Case& point) const;
+    std::optional<Tensors> make_inputs(const Case& point, uint64_t draw);
+    std::optional<Tensor> generate(const PythonFunction& generator, const Tensor& wanted, uint64_t seed,
+                                   const Case& point, const Tensors& earlier);
+    OperatorRequest request_for(const Case& point, const Tensors& inputs, const std::string& folder) const;
+    Tensors evaluate(const Case& point, const Tensors& inputs) const;
+    Tensors references_for(const Case& point, const Tensors& inputs);
+    Outcome run_once(const Case& point, uint64_t draw, double timeout, Results& results);
+    std::string mismatch_in(const Results& results) const;
+    bool agrees_with_more_draws(const Case& point, double timeout, Results results);
+
+    const SweepRequest& request_;
+    const Space& space_;
+    driver::ScratchFolder scratch_;
+    double timeout_;
+    Python python_;
+    Subject subject_;
+    Words outputs_;  // those that are asked for
+    std::vector<Source> sources_;
+    std::optional<PythonFunction> function_;
+    std::string expression_;
+    std::string expression_origin_ = "--ref";
+};
+
+}  // namespace ascrig::jobs::sweep
