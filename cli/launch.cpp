@@ -15,21 +15,19 @@
 namespace ascrig::cli {
 namespace {
 
-// The kernel would take the letters for its fields. Real tiling data of this size has a zero byte, or a small number.
+// The kernel would take the letters for its fields.
 void refuse_tiling_in_words(const std::string& file) {
-    constexpr uintmax_t kShortest = 8;
+    constexpr size_t kTooLongForChance = 16;  // a few floats can happen to look like text
     constexpr uintmax_t kLongest = 1 << 20;
     std::error_code problem;
-    const uintmax_t bytes = std::filesystem::file_size(file, problem);
-    if (problem || bytes < kShortest || bytes > kLongest) return;
+    if (std::filesystem::file_size(file, problem) > kLongest || problem) return;
     const std::string text = plain_text(read_file(file));
     const auto is_written = [](char letter) {
         return (letter >= ' ' && letter <= '~') || letter == '\n' || letter == '\t';
     };
-    if (!std::ranges::all_of(text, is_written) || std::ranges::none_of(text, driver::is_digit) ||
-        text.find_first_of(" \t\n,;=") == text.npos) {
-        return;
-    }
+    const bool is_text = std::ranges::all_of(text, is_written) && std::ranges::any_of(text, driver::is_digit) &&
+                         text.find_first_of(" \t\n,;=") != text.npos;
+    if (!is_text || (text.size() < kTooLongForChance && !text.ends_with('\n'))) return;
     throw Error(
         fmt::format("--tiling {} is text, not the bytes of a struct: give its fields as STRUCT:field=value,...", file));
 }

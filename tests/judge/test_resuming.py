@@ -52,7 +52,9 @@ def test_a_case_that_signals_its_group_ends_only_itself(desk):
 def test_a_stopped_judge_leaves_nothing_and_loses_nothing(desk, stop):
     first, last = logging_scripts(desk, "first.sh", "last.sh")
     command = "judge", first, desk.script("waits.sh", f"[ -e go ] && exit; {STRAYS}; wait"), last, "-j", "1", *RESULTS
-    judge = desk.start(*command, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    judge = desk.start(
+        *command, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     wait_until(lambda: len(desk.read("pids").split()) == 3)
     assert "in use by another" in desk.run(*command, code=2).stderr
     os.killpg(judge.pid, stop)

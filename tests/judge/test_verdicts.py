@@ -172,7 +172,9 @@ def test_bad_usage_is_refused_before_anything_runs(desk, arguments, message):
     assert desk.read("log") == ""
 
 
-def test_a_missing_compiler_is_no_verdict(desk):
-    desk.environment["ASCRIG_CXX"] = "no-such-compiler"
-    assert "no-such-compiler" in desk.run("judge", desk.write("a.asc", ""), "-o", "results.jsonl", code=2).stderr
+@pytest.mark.parametrize(("compiler", "message"), [("./absent-g++", "absent-g++"), ("./full-g++", "No space left")])
+def test_a_fault_of_the_machine_is_no_verdict(desk, compiler, message):
+    desk.script("full-g++", "echo No space left on device >&2; exit 1")
+    desk.environment["ASCRIG_CXX"] = compiler
+    assert message in desk.run("judge", desk.write("a.asc", ""), "-o", "results.jsonl", code=2).stderr
     assert desk.results() == []

@@ -23,6 +23,10 @@ constexpr size_t kMostLaunches = 50;
 // A run stops itself at --timeout, and says where it was. This much later, it is stopped from outside.
 constexpr double kSecondsToConclude = 30;
 
+bool tells_of_full_disk(std::string_view message) {
+    return driver::contains(message, std::strerror(ENOSPC)) || driver::contains(message, std::strerror(EDQUOT));
+}
+
 // As `ascrig run` or `ascrig launch` would, but with the reason for the verdict.
 class Worker {
 public:
@@ -34,6 +38,9 @@ public:
         conclude([&] { return run(); }, options);
         record_.report = report::from_json(read_file(options.report_path));
         if (record_.reason.empty()) record_.reason = reason();
+        if (record_.reason == "bad-input" && tells_of_full_disk(record_.report.message)) {
+            throw Error("judging stops here, and can be resumed");
+        }
         shorten(record_.report);
         return record_;
     }
