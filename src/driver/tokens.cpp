@@ -17,6 +17,8 @@ size_t end_of(std::string_view source, std::string_view terminator, size_t from)
     return found == kAbsent ? source.size() : found + terminator.size();
 }
 
+bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
+
 // An unclosed literal ends with its line, and is the compiler's to report.
 size_t end_of_quoted(std::string_view source, size_t quote) {
     size_t at = quote + 1;
@@ -101,7 +103,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
         if (static_cast<unsigned char>(rest[0]) <= ' ') {
             ++at;
         } else if (rest[0] == '#' || rest.starts_with("//")) {
-            at = end_of(source, "\n", at);
+            at = std::find_if(source.begin() + at, source.end(), ends_line) - source.begin();
         } else if (rest.starts_with("/*")) {
             at = end_of(source, "*/", at + 2);
         } else {

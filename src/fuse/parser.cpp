@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <map>
 #include <utility>
 
 #include "fuse/numpy.h"
+#include "report/source_text.h"
 #include "support/encoding.h"
 #include "support/error.h"
 
@@ -88,7 +90,9 @@ public:
                                    !(named.object.form == Form::value && named.object.value.is_number());
             if (!is_result && std::ranges::count(wanted, name) == 0) continue;
             if (named.object.form != Form::value)
-                throw Error(fmt::format("the output {} is not a tensor: give each item a name", name));
+                throw Error(fmt::format(
+                    "the output {} is not a tensor: give each item a name, and write a decimal comma as a point",
+                    name));
             builder_.output(name, named.object.value);
         }
         if (builder_.graph().outputs.empty())
@@ -134,8 +138,10 @@ private:
                 next_ = std::min(source_.find('\n', next_), source_.size());
             } else if (rest.starts_with("\\\n")) {
                 next_ += 2;
-            } else if (rest[0] == ' ' || rest[0] == '\t' || (rest[0] == '\n' && brackets_ > 0)) {
+            } else if (rest[0] == '\n' && brackets_ > 0) {
                 ++next_;
+            } else if (const size_t blank = blank_length(rest); blank != 0) {
+                next_ += blank;
             } else {
                 return;
             }
@@ -172,6 +178,10 @@ private:
             if (rest.starts_with(sign)) return take(Token::Kind::sign, sign.size());
         }
         if (rest[0] == '@') fail(rest, "a matrix product is not supported", Verdict::unsupported);
+        if (const size_t bytes = std::countl_one(static_cast<unsigned char>(rest[0])); bytes != 0) {
+            fail(rest, fmt::format("'{}' is not ASCII: type the plain letter or sign that it looks like",
+                                   report::printable(rest.substr(0, bytes))));
+        }
         if (std::string_view("+-*/%<>=&|^~()[],:.").find(rest[0]) == std::string_view::npos)
             fail(rest, "this character has no meaning here");
         brackets_ += rest[0] == '(' || rest[0] == '[' ? 1 : rest[0] == ')' || rest[0] == ']' ? -1 : 0;

@@ -31,6 +31,12 @@ std::string refusal(const std::string& source) try {
     return error.what();
 }
 
+TEST(Comments, EndAtAnyLineEnd) {
+    const Tokens tokens("a // one\rb // two\r\nc // three\nd // four");
+    EXPECT_EQ(tokens.size(), 4U);
+    EXPECT_EQ(tokens[1], "b");
+}
+
 TEST(Launches, FindTheWholeCallee) {
     const std::pair<std::string, std::string> kCases[] = {
         {"", "k"},

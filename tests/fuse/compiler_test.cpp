@@ -54,10 +54,11 @@ TEST(Language, HowAFileIsSavedChangesNothing) {
     const std::string clean = "y = -x  # first\nz = x + \\\n    1\n";
     std::string wide = "\xFF\xFE";
     for (const char letter : clean) wide += {letter, '\0'};
-    for (const std::string& saved : {std::string("y = -x  # first\rz = x + \\\r    1\r"),
-                                     std::string("\xEF\xBB\xBFy = -x  # first\r\nz = x + \\\r\n    1"),
-                                     std::string("\xEF\xBB\xBFy = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"),
-                                     std::string("y = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"), wide}) {
+    for (const std::string& saved :
+         {std::string("y = -x  # first\rz = x + \\\r    1\r"),
+          std::string("\xEF\xBB\xBFy = -x  # first\r\nz = x + \\\r\n    1"),
+          std::string("\xEF\xBB\xBFy = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"),
+          std::string("y = -x  # \xB5\xDA\xD2\xBB\nz = x + 1"), std::string("y\u00A0= -x\u3000\nz = x + 1"), wide}) {
         EXPECT_EQ(graph_of(saved), graph_of(clean)) << saved;
     }
 }
@@ -68,6 +69,8 @@ TEST(Language, AnErrorPointsAtItsColumn) {
     const std::pair<const char*, const char*> cases[] = {
         {"z = tanh(y)", "2 expression:1:10: y is not defined"},
         {"z = (x + 1", "2 expression:1:11: ')' is needed"},
+        {"z = tanh（x）", "2 expression:1:9: '（' is not ASCII"},
+        {"z = x * 0,5", "2 the output z is not a tensor: give each item a name, and write a decimal comma"},
         {"z = foo(x)", "2 expression:1:5: there is no function foo"},
         {"z = x.sum(2)", "2 expression:1:7: there is no axis 2"},
         {"z = 0 < x < 1", "2 expression:1:11: comparisons of tensors do not chain"},

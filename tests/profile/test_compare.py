@@ -109,8 +109,9 @@ def with_cycles(spell):
             {"encoding": "gbk"},
         ),
         ([HEADER, *([*row[:2], *(f"[{cell}]" for cell in row[2:5]), *row[5:]] for row in BODY)], {}),
+        ([["Report"], ["Card 3, May"], [], ["Shape", "", "", "", "", "Result"], HEADER, *BODY], {"separator": ";"}),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_table_reads_the_same_however_it_was_saved(user, rows, settings):
     assert compare(user, save(user, rows, **settings))["groups"] == compare(user, MEASURED)["groups"]

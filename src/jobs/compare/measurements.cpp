@@ -34,7 +34,9 @@ struct Estimate {
 class Analysis {
 public:
     explicit Analysis(const CompareRequest& request)
-        : request_(request), table_(request.files.at(0)), file_(runtime::read_chip_file(request.options.chip_path)) {
+        : request_(request),
+          table_(request.files.at(0), {"report", "measured_us", "task_us", "dtype", "dims"}),
+          file_(runtime::read_chip_file(request.options.chip_path)) {
         has_reports_ = table_.find_column({"report"}).has_value();
         if (!has_reports_ && !table_.find_column({"dims"})) table_.column({"dims", "report"});
         samples_ = (has_reports_ ? kernel_samples : nddma_samples)(table_, request, file_);

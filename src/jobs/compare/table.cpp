@@ -35,6 +35,20 @@ std::string as_name(std::string text) {
     return text;
 }
 
+bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with("\"#"); }
+
+// From 1, or 0 if there is none.
+size_t line_of_names(std::string_view text, Table::Names known) {
+    const auto is_known = [&](std::string_view cell) {
+        return driver::is_one_of(as_name(trimmed(std::string(cell))), known);
+    };
+    const std::vector<std::string_view> lines = lines_in(text);
+    const auto found = std::ranges::find_if(lines, [&](std::string_view line) {
+        return !is_comment(line) && std::ranges::count_if(driver::split_at(line, "\t;,|\""), is_known) >= 2;
+    });
+    return found == lines.end() ? 0 : found - lines.begin() + 1;
+}
+
 // Without the spaces and apostrophes that some countries put between thousands.
 std::string without_gaps(std::string cell) {
     for (const std::string_view gap : {" ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"}) {
@@ -71,14 +85,15 @@ std::optional<double> number_in(const std::string& cell, char decimal_mark) {
 
 }  // namespace
 
-Table::Table(std::string path) : path_(std::move(path)) {
+Table::Table(std::string path, Names known) : path_(std::move(path)) {
     const std::string contents = read_lines(path_);
+    const size_t names_line = line_of_names(contents, known);
     std::string_view text = contents;
     for (size_t line = 1; !text.empty();) {
         const std::string_view first = text.substr(0, text.find('\n'));
         const bool names_separator = header_.empty() && first.size() == 5 && first.starts_with("sep=");
         if (names_separator) separator_ = first.back();
-        if (names_separator || first.starts_with('#') || first.starts_with("\"#") ||
+        if (names_separator || line < names_line || is_comment(first) ||
             first.find_first_not_of("\t;, \"") == std::string_view::npos) {
             text.remove_prefix(first.size() + 1);
             ++line;

@@ -11,10 +11,13 @@
 
 namespace ascrig::jobs::compare {
 
-// Its first row names the columns. Empty rows and those that start with # are passed over. Failures throw Error.
+// Empty rows and those that start with # are passed over. Failures throw Error.
 class Table {
 public:
-    explicit Table(std::string path);
+    using Names = std::initializer_list<std::string_view>;
+
+    // The first row with two of the `known` names, or else the very first, names the columns. Above it is a title.
+    Table(std::string path, Names known);
 
     const std::string& path() const { return path_; }
     size_t size() const { return rows_.size(); }
@@ -22,7 +25,6 @@ public:
     const std::string& cell(size_t row, size_t column) const { return rows_[row].cells[column]; }
 
     // By any of its names, in any case, and with a space or a hyphen for "_".
-    using Names = std::initializer_list<std::string_view>;
     std::optional<size_t> find_column(Names names) const;
     size_t column(Names names) const;
 
