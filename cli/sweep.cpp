@@ -95,7 +95,7 @@ void collect_words(const CLI::App& command, jobs::SweepRequest& request) {
         if (option->get_expected_max() == 0) {
             words.push_back(name);
         } else if (value.starts_with('-')) {
-            words.push_back(name + (name.starts_with("--") ? "=" : "") + value);
+            words.push_back(driver::join({name, value}, name.starts_with("--") ? "=" : ""));
         } else {
             driver::append(words, {name, value});
         }

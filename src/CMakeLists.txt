@@ -76,4 +76,4 @@ add_library(ascrig_jobs STATIC ${tool_sources})
 target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_fuse ascrig_operators ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)
-include(jobs/sweep/Embed.cmake)
+include(jobs/sweep/Build.cmake)

@@ -91,6 +91,7 @@ int64_t Line::bisect(const Trait& trait, Step step, bool seeks_first) {
         return found.has_value();
     };
     Sizes grains = units_;
+    if (grains.empty()) grains = boundaries_;
     std::erase_if(grains, [&](int64_t unit) { return unit <= kAlignment || unit > high; });
     grains.resize(std::min<size_t>(grains.size(), 2));
     grains.insert(grains.end(), {kAlignment, 1});
@@ -108,11 +109,18 @@ int64_t Line::bisect(const Trait& trait, Step step, bool seeks_first) {
 
 void Line::note_boundary(int64_t value) {
     add_once(boundaries_, value);
-    run_each({value - 1, value + 1, value + 2});
+    run_each({value - 1, value + 2});
 }
 
+// One that is met again moves to the front.
 void Line::note_unit(int64_t unit) {
-    if (unit > 2 && unit < top_ && units_.size() < kMostUnits) add_once(units_, unit);
+    if (unit <= 2 || unit >= top_) return;
+    const auto known = std::ranges::find(units_, unit);
+    if (known != units_.end()) {
+        std::rotate(units_.begin(), known, known + 1);
+    } else if (units_.size() < kMostUnits) {
+        units_.push_back(unit);
+    }
 }
 
 // The first few changes give the period, if there is one. The last is where a count reaches its cap.
@@ -122,7 +130,9 @@ void Line::follow(const Trait& trait, int64_t from) {
         const std::vector<Step> steps = steps_of(trait, found.empty() ? from : found.back() + 1);
         if (steps.empty()) return;
         const int64_t boundary = bisect(trait, steps.front(), true);
-        if (!found.empty() || from <= 1) note_unit(boundary - (found.empty() ? 0 : found.back()));
+        // A count of tiles changes after a multiple of their length, or just before one.
+        const int64_t period = boundary - (found.empty() ? 0 : found.back());
+        if (!found.empty() && period > 0 && (boundary + 1) % period <= 1) note_unit(period);
         found.push_back(boundary);
         note_boundary(boundary);
     }

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kDrawsAfterLine = 40;
 constexpr size_t kMostWithoutRun = 400;
 constexpr size_t kMostListed = 100000;
-constexpr int64_t kScannedTiles = 16;
+constexpr size_t kShrinkingAllowance = 40;
 
 class Explorer {
 public:
@@ -147,15 +147,17 @@ private:
 void shrink_size(History& history, const Case& failure, size_t size, int64_t cores) {
     Line line(history, failure, size, cores);
     line.lower_top(failure.sizes[size]);
-    std::set<int64_t> likely;
-    for (int64_t power = 1; power < line.top(); power *= 2) likely.insert({power - 1, power, power + 1});
-    line.run_each({likely.begin(), likely.end()});
-    line.find_regimes(1, 60);
-    for (const Sizes& values : {line.common_edges(), line.multiples()}) likely.insert(values.begin(), values.end());
+    for (int64_t power = 1; power < line.top(); power *= 2) line.run_each({power, power + 1});
+    line.find_regimes(1, kShrinkingAllowance);
+    Sizes likely = line.multiples();
+    likely.resize(std::min(likely.size(), kShrinkingAllowance));
+    // A fault of the tail alone needs only the same remainder.
     for (const int64_t unit : line.units()) {
-        for (int64_t tiles = 0; tiles < kScannedTiles; ++tiles) likely.insert(tiles * unit + line.top() % unit);
+        for (const int64_t tiles : {0, 1, 2}) likely.push_back(tiles * unit + line.top() % unit);
     }
-    line.run_each({likely.begin(), likely.end()});
+    likely.insert(likely.end(), {0, line.top() % 32, line.top() % 256});
+    std::ranges::sort(likely);
+    line.run_each(likely);
     line.close_in();
 }
 
@@ -179,6 +181,7 @@ void explore(History& history, int64_t cores, uint64_t seed) { Explorer(history,
 
 void shrink(History& history, int64_t cores) {
     const auto smallest = [&] { return history.failure().value_or(Case{}); };
+    std::set<std::pair<size_t, Case>> searched;  // lines, each by its size and its case with that at 0
     for (Case before; before != smallest();) {
         before = smallest();
         // Most sizes do not matter to a fault, and the cases after this are cheaper without them.
@@ -187,7 +190,9 @@ void shrink(History& history, int64_t cores) {
             if (least < before.sizes[size]) history.run(smallest().with(size, least));
         }
         move_shares(history, smallest());
-        for (size_t size = 0; size < before.sizes.size(); ++size) shrink_size(history, smallest(), size, cores);
+        for (size_t size = 0; size < before.sizes.size(); ++size) {
+            if (searched.emplace(size, smallest().with(size, 0)).second) shrink_size(history, smallest(), size, cores);
+        }
     }
 }
 

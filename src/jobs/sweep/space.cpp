@@ -36,6 +36,11 @@ double broadcast_count(const std::vector<tensor::Shape>& shapes) {
 
 }  // namespace
 
+const NamedText* find_named(const std::vector<NamedText>& all, const std::string& name) {
+    const auto found = std::ranges::find(all, name, &NamedText::name);
+    return found == all.end() ? nullptr : &*found;
+}
+
 void require_distinct(const char* option, const std::vector<NamedText>& given) {
     for (const NamedText& one : given) {
         if (std::ranges::count(given, one.name, &NamedText::name) > 1)

@@ -77,6 +77,8 @@ private:
     double max_elements_ = kDefaultMaxElements;
 };
 
+// Null if there is none.
+const NamedText* find_named(const std::vector<NamedText>& all, const std::string& name);
 // Throws Error if two have one name.
 void require_distinct(const char* option, const std::vector<NamedText>& given);
 

@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <cstring>
 
 #include "fuse/evaluator.h"
 #include "fuse/parser.h"
 #include "jobs/fused.h"
 #include "support/files.h"
 #include "tensor/output.h"
-#include "tensor/random.h"
 
 namespace ascrig::jobs::sweep {
 namespace {
@@ -27,11 +24,6 @@ constexpr uint64_t kFewElements = 16;
 double timeout_for(const SweepRequest& request, const Space& space) {
     if (request.has_timeout || request.op.options.timeout_seconds > 0) return request.op.options.timeout_seconds;
     return std::ceil(kDefaultTimeout * request.op.ranks * std::max(space.max_elements() / kDefaultMaxElements, 1.0));
-}
-
-const NamedText* find_named(const std::vector<NamedText>& all, const std::string& name) {
-    const auto found = std::ranges::find(all, name, &NamedText::name);
-    return found == all.end() ? nullptr : &*found;
 }
 
 void require_among(const char* option, const std::vector<NamedText>& given, const char* kind, const Words& known) {
@@ -57,10 +49,6 @@ Tensor of_rank(const Tensor& all, uint64_t rank) {
     return one;
 }
 
-bool has_empty(const Tensors& tensors) {
-    return std::ranges::any_of(tensors, [](const Tensor& tensor) { return tensor.bytes.empty(); });
-}
-
 Outcome skipped(const std::string& reason) {
     Outcome outcome{Status::skipped};
     outcome.report.message = reason;
@@ -74,13 +62,13 @@ Trials::Trials(const SweepRequest& request, const Space& space)
       space_(space),
       timeout_(timeout_for(request, space)),
       python_(request.python, scratch_, timeout_ == 0 ? 0 : std::max(timeout_, kLeastPythonSeconds)),
+      inputs_(request, space, python_),
       subject_(request.op, scratch_),
       outputs_(subject_.required_outputs()) {
     for (const Operand& output : space.outputs()) {
         if (std::ranges::count(outputs_, output.name) == 0) outputs_.push_back(output.name);
     }
     check_names();
-    for (const Operand& input : space.inputs()) sources_.push_back(source_for(input));
     choose_reference();
     for (const std::string& output : outputs_) tolerance_for(output);
 }
@@ -97,36 +85,6 @@ void Trials::check_names() const {
     require_among("--range", request_.ranges, "random input", drawn);
     require_among("--generate", request_.generators, "random input", drawn);
     require_among("--accuracy", request_.accuracies, "output", outputs_);
-}
-
-Trials::Source Trials::source_for(const Operand& input) const {
-    Source source;
-    if (input.types.empty())
-        source.fixed =
-            read_tensor(tensor::parse_spec(input.name + "=" + input.text), request_.op.ranks, request_.has_ranks);
-    const NamedText* range = find_named(request_.ranges, input.name);
-    if (const NamedText* generator = find_named(request_.generators, input.name)) {
-        if (range != nullptr) throw Error(fmt::format("{} has both a --range and a --generate", input.name));
-        source.generator = PythonFunction::parse(generator->text);
-        if (!source.generator)
-            throw Error(fmt::format("--generate {0}: name a function, as in {0}=gen.py:make", input.name));
-    }
-    if (range == nullptr) return source;
-    try {
-        const size_t dots = range->text.find("..");
-        if (dots == std::string::npos) throw Error("give both ends, as in 0.5..2 or 0..n-1");
-        for (const std::string& text : {range->text.substr(0, dots), range->text.substr(dots + 2)}) {
-            Bound& bound = source.range.emplace_back();
-            const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), bound.number);
-            if (problem != std::errc{} || *end != '\0' || !std::isfinite(bound.number))
-                bound.formula = space_.formula(text);
-        }
-        if (!source.range[0].formula && !source.range[1].formula && source.range[0].number > source.range[1].number)
-            throw Error("there is no value in that range");
-    } catch (const Error& error) {
-        throw Error(fmt::format("--range {}={}: {}", range->name, range->text, error.what()));
-    }
-    return source;
 }
 
 void Trials::choose_reference() {
@@ -159,77 +117,6 @@ Tolerance Trials::tolerance_for(const std::string& output) const {
         tolerance.rule = Accuracy::exact;
     }
     return tolerance;
-}
-
-// A later one takes the place of an earlier one of its name.
-std::vector<NamedText> Trials::python_arguments(const Case& point) const {
-    std::vector<NamedText> texts{{"ranks", std::to_string(request_.op.ranks)}};
-    std::string types;
-    for (const Operand& input : space_.inputs()) {
-        if (const std::optional<tensor::TensorType> type = space_.type_of(input, point))
-            types += fmt::format("'{}': '{}', ", input.name, tensor::short_name(type->element));
-    }
-    texts.push_back({"types", "{" + types + "}"});
-    for (size_t size = 0; size < point.sizes.size(); ++size)
-        texts.push_back({space_.names()[size], std::to_string(point.sizes[size])});
-    for (const std::vector<NamedText>* given : {&request_.op.attributes, &request_.op.values}) {
-        for (const auto& [name, text] : *given)
-            texts.push_back({name.substr(0, name.find(':')), space_.substitute(text, point)});
-    }
-    return texts;
-}
-
-std::optional<Tensor> Trials::generate(const PythonFunction& generator, const Tensor& wanted, uint64_t seed,
-                                       const Case& point, const Tensors& earlier) try {
-    std::string shape;
-    for (const uint64_t extent : wanted.type.shape) shape += std::to_string(extent) + ",";
-    std::vector<NamedText> texts = python_arguments(point);
-    texts.insert(texts.end(), {{"rng", std::to_string(seed)}, {"shape", "(" + shape + ")"}});
-    Tensors made = python_.call(generator, texts, earlier);
-    if (made.empty()) return std::nullopt;
-    if (made.size() > 1 || made[0].type.shape != wanted.type.shape) {
-        throw Error(fmt::format("--generate {}: {} must return one array of the shape {}", wanted.name, generator.name,
-                                tensor::to_string(wanted.type.shape)));
-    }
-    made[0].name = wanted.name;
-    return convert(made[0], wanted.type.element);
-} catch (const NoAnswer&) {
-    if (wanted.type.count() == 0 || has_empty(earlier) || std::ranges::count(point.sizes, 0) != 0) return std::nullopt;
-    throw;
-}
-
-// An input's values depend on the seed, its name and its type, and on no other case.
-std::optional<Tensors> Trials::make_inputs(const Case& point, uint64_t draw) {
-    Tensors inputs;
-    for (size_t at = 0; at < sources_.size(); ++at) {
-        const Source& source = sources_[at];
-        const std::string& name = space_.inputs()[at].name;
-        if (source.fixed) {
-            inputs.push_back(*source.fixed);
-            continue;
-        }
-        std::optional<tensor::TensorType> type = space_.type_of(space_.inputs()[at], point);
-        if (!type) return std::nullopt;
-        if (request_.has_ranks) type->shape.insert(type->shape.begin(), request_.op.ranks);
-        const uint64_t seed = tensor::seed_of(fmt::format("{} {} {}", name, request_.seed, draw), 0);
-        std::vector<double> ends;
-        ends.reserve(source.range.size());
-        for (const auto& [number, formula] : source.range) {
-            const std::optional<int64_t> value = formula ? formula->evaluate(point.sizes) : std::nullopt;
-            ends.push_back(value ? static_cast<double>(*value) : formula ? NAN : number);
-        }
-        std::optional<Tensor> input;
-        if (source.generator) {
-            input = generate(*source.generator, {name, *type}, seed, point, inputs);
-        } else if (ends.empty()) {
-            input = random_tensor(name, *type, seed);
-        } else if (ends[0] <= ends[1] || type->count() == 0) {
-            input = random_tensor(name, *type, seed, ends[0], ends[1]);
-        }
-        if (!input) return std::nullopt;
-        inputs.push_back(std::move(*input));
-    }
-    return inputs;
 }
 
 // It writes the inputs' files.
@@ -309,7 +196,7 @@ Tensors Trials::evaluate(const Case& point, const Tensors& inputs) const try {
 
 Tensors Trials::references_for(const Case& point, const Tensors& inputs) {
     Tensors references =
-        function_ ? python_.call(*function_, python_arguments(point), inputs) : evaluate(point, inputs);
+        function_ ? python_.call(*function_, inputs_.python_arguments(point), inputs) : evaluate(point, inputs);
     if (references.size() > outputs_.size() && references[0].name.empty()) {
         throw Error(fmt::format("the reference returns {} arrays, and the outputs are {}", references.size(),
                                 driver::join(outputs_, ", ")));
@@ -333,7 +220,7 @@ Tensors Trials::references_for(const Case& point, const Tensors& inputs) {
 // The results are those of each output on each rank.
 Outcome Trials::run_once(const Case& point, uint64_t draw, double timeout, Results& results) {
     const auto is_undefined = [&](const Operand& one) { return !one.types.empty() && !space_.type_of(one, point); };
-    const std::optional<Tensors> inputs = make_inputs(point, draw);
+    const std::optional<Tensors> inputs = inputs_.make(point, draw);
     if (!inputs || std::ranges::any_of(space_.outputs(), is_undefined))
         return skipped("an extent, a range or a generator has no value for these sizes");
     OperatorRequest op = request_for(point, *inputs, scratch_.file(""));
@@ -426,13 +313,14 @@ Words Trials::settings(const Case* point) const {
 }
 
 Words Trials::keep(const Case& point, const std::string& folder) {
-    const OperatorRequest op = request_for(point, make_inputs(point, 0).value_or(Tensors{}), folder);
+    const OperatorRequest op = request_for(point, inputs_.make(point, 0).value_or(Tensors{}), folder);
     Words words = settings(&point);
     const auto add = [&](const char* option, const std::vector<tensor::Spec>& specs) {
         for (const auto& [name, path, element, shape] : specs) {
             if (path.empty()) continue;
             const std::string type = element ? ":" + std::string(tensor::short_name(*element)) : "";
-            driver::append(words, {option, name + "=" + path + type + (shape ? tensor::to_string(*shape) : "")});
+            const std::string extents = shape ? tensor::to_string(*shape) : "";
+            driver::append(words, {option, fmt::format("{}={}{}{}", name, path, type, extents)});
         }
     };
     add("--in", op.inputs);

@@ -1,8 +1,7 @@
 // One case of a sweep: its inputs, the operator's run, the reference, and the comparison.
 #pragma once
 
-#include "jobs/sweep/python.h"
-#include "jobs/sweep/space.h"
+#include "jobs/sweep/inputs.h"
 #include "jobs/sweep/subject.h"
 
 namespace ascrig::jobs::sweep {
@@ -23,29 +22,15 @@ public:
     Words settings(const Case* point) const;
 
 private:
-    struct Bound {
-        double number = 0;
-        std::optional<Formula> formula{};
-    };
-    struct Source {
-        std::optional<Tensor> fixed{};
-        std::optional<PythonFunction> generator{};
-        std::vector<Bound> range{};
-    };
     struct Results {
         Tensors outputs;
         Tensors references;
     };
 
     void check_names() const;
-    Source source_for(const Operand& input) const;
     void choose_reference();
     Tolerance tolerance_for(const std::string& output) const;
 
-    std::vector<NamedText> python_arguments(const Case& point) const;
-    std::optional<Tensors> make_inputs(const Case& point, uint64_t draw);
-    std::optional<Tensor> generate(const PythonFunction& generator, const Tensor& wanted, uint64_t seed,
-                                   const Case& point, const Tensors& earlier);
     OperatorRequest request_for(const Case& point, const Tensors& inputs, const std::string& folder) const;
     Tensors evaluate(const Case& point, const Tensors& inputs) const;
     Tensors references_for(const Case& point, const Tensors& inputs);
@@ -58,9 +43,9 @@ private:
     driver::ScratchFolder scratch_;
     double timeout_;
     Python python_;
+    Inputs inputs_;
     Subject subject_;
     Words outputs_;  // those that are asked for
-    std::vector<Source> sources_;
     std::optional<PythonFunction> function_;
     std::string expression_;
     std::string expression_origin_ = "--ref";

@@ -93,7 +93,9 @@ double typical_magnitude(const Tensor& tensor) {
 std::string spell(const Tensor& tensor, uint64_t index) {
     if (tensor.type.element == uint64) return std::to_string(static_cast<uint64_t>(tensor.whole(index)));
     if (!is_real(tensor.type.element)) return std::to_string(tensor.whole(index));
-    return fmt::format("{:.9g}", tensor.real(index));
+    const double value = tensor.real(index);
+    const auto single = static_cast<float>(value);
+    return single == value ? fmt::format("{}", single) : fmt::format("{}", value);
 }
 
 std::string place_of(const Tensor& tensor, uint64_t index) {
