@@ -200,6 +200,13 @@ Sizes Line::multiples() const {
     return values;
 }
 
+Sizes Line::each_count() const {
+    Sizes values;
+    for (int64_t count = 1; !units_.empty() && count <= 2 * history_.most_blocks(); ++count)
+        values.push_back(count * units_[0] - count % 2);
+    return values;
+}
+
 Sizes Line::common_edges() const {
     std::set<int64_t> values{0, top_};
     const auto add_around = [&](int64_t value) { values.insert({value - 1, value, value + 1}); };

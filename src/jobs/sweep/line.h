@@ -31,6 +31,8 @@ public:
 
     // Values at which the number of tiles meets a limit, the likeliest to fail first.
     Sizes multiples() const;
+    // One for each number of tiles, up to twice the cores.
+    Sizes each_count() const;
     // Values that are edges for any operator, in rising order.
     Sizes common_edges() const;
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kDrawsAfterLine = 40;
 constexpr size_t kMostWithoutRun = 400;
+constexpr int64_t kCheapValue = 32768;
 constexpr size_t kMostListed = 100000;
 constexpr size_t kShrinkingAllowance = 40;
 
@@ -82,7 +83,7 @@ private:
         line.climb();
         line.find_regimes(is_first ? 1 : of_any_scale(line.top()), allowance);
         line.run_each(line.multiples(), allowance);
-        if (is_first) line.run_each(line.common_edges());
+        line.run_each(is_first ? line.common_edges() : line.each_count(), allowance);
         Learned& learned = learned_[{types, size}];
         learned.units.insert(learned.units.end(), line.units().begin(), line.units().end());
         learned.boundaries.insert(learned.boundaries.end(), line.boundaries().begin(), line.boundaries().end());
@@ -92,14 +93,16 @@ private:
         const Line line = line_through(point, size);
         const Learned& learned = learned_[{point.types, size}];
         const int64_t kind = below(8);
-        int64_t value = of_any_scale(line.top());
+        // The largest cases take most of the time, and the lines have some already.
+        const int64_t most = below(4) == 0 || line.top() < kCheapValue ? line.top() : line.top() / 8;
+        int64_t value = of_any_scale(most);
         if (kind < 2) {
             value = one_of(line.common_edges());
         } else if (kind == 2 && !learned.boundaries.empty()) {
             value = one_of(learned.boundaries) + below(2);
         } else if (kind < 6) {
             const int64_t unit = learned.units.empty() ? int64_t{8} << below(6) : one_of(learned.units);
-            const int64_t tiles = of_any_scale(line.top() / unit);
+            const int64_t tiles = of_any_scale(most / unit);
             value = tiles * unit + one_of({0, 0, 1, -1, int64_t{8} << below(3), below(unit)});
         }
         const Domain& domain = space_.domain(size);

@@ -13,6 +13,8 @@ constexpr size_t kMostSizes = 16;
 constexpr size_t kMostCombinations = 1024;
 constexpr double kStepsPerElement = 256;  // a matmul may take so many steps for each element that a tensor may have
 constexpr double kRoomToGrow = 16;
+// Past 16 bits. Millions of short rows take seconds in a kernel that goes by rows, and show nothing new.
+constexpr int64_t kMostRows = 70000;
 
 ElementType type_in(const Operand& operand, size_t types) {
     return operand.types[types / operand.stride % operand.types.size()];
@@ -194,10 +196,22 @@ Case Space::first(size_t types) const {
 
 bool Space::fits(const Case& point) const { return elements_needed(point) <= max_elements_; }
 
+// Whether it is in no input's last axis, while another size is.
+bool Space::counts_rows(size_t size) const {
+    bool has_long_rows = false;
+    for (const Operand& input : inputs_) {
+        if (input.extents.empty()) continue;
+        if (input.extents.back().uses(size)) return false;
+        has_long_rows |= !input.extents.back().is_constant();
+    }
+    return has_long_rows;
+}
+
 int64_t Space::top(const Case& point, size_t size) const {
     const Domain& domain = domains_[size];
     // A size that an extent only divides or subtracts would otherwise have no end.
-    const int64_t most = domain.is_bounded() ? domain.highest() : static_cast<int64_t>(max_elements_);
+    int64_t most = domain.is_bounded() ? domain.highest() : static_cast<int64_t>(max_elements_);
+    if (!domain.is_bounded() && counts_rows(size)) most = std::min(most, std::max(kMostRows, 2 * domain.lowest()));
     int64_t low = domain.lowest();
     for (int64_t high = most; low < high;) {
         const int64_t middle = (low + high + 1) / 2;

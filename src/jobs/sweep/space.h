@@ -64,6 +64,7 @@ private:
     void add_domain(const NamedText& given, const SweepRequest& request);
     void combine_types();
     void choose_limit(const SweepRequest& request);
+    bool counts_rows(size_t size) const;
     double elements_needed(const Case& point) const;
 
     int64_t ranks_;
