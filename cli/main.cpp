@@ -10,6 +10,7 @@
 #include "jobs/fused.h"
 #include "jobs/project/kernel_build.h"
 #include "jobs/project/package.h"
+#include "jobs/serve/serve.h"
 #include "project/kernel_loader.h"
 
 namespace ascrig::cli {
@@ -90,6 +91,8 @@ int run_command(const Words& command_line) {
     if (arguments.size() == 2 && arguments[0] == jobs::kPackageCommand) return jobs::serve_package_step(arguments[1]);
     if (arguments == Words{project::kBuildKernelCommand}) return jobs::serve_kernel_order();
     if (arguments == Words{project::kBuildOperatorCommand}) return jobs::serve_operator_order();
+    if (arguments.size() == 3 && arguments[0] == jobs::kServeCommand)
+        return jobs::serve_python(arguments[1], arguments[2]);
 
     Invocation invocation;
     invocation.command_line = command_line;

@@ -21,6 +21,13 @@ void require(bool succeeded) {
 
 }  // namespace
 
+Arena::Arena() : descriptor_(memfd_create("ascrig tensors", MFD_CLOEXEC)) { require(descriptor_ >= 0); }
+
+Arena::~Arena() {
+    unmap();
+    close(descriptor_);
+}
+
 std::byte* Arena::range(size_t offset, size_t bytes) {
     if (base_ != nullptr && offset + bytes <= mapped_) return base_ + offset;
     struct stat status {};

@@ -8,10 +8,12 @@ namespace ascrig::python {
 // Failures throw std::system_error.
 class Arena {
 public:
-    explicit Arena(int descriptor) : descriptor_(descriptor) {}  // which stays the caller's
-    ~Arena() { unmap(); }
+    Arena();
+    ~Arena();
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
+
+    int descriptor() const { return descriptor_; }
 
     // The file grows to hold the range. Earlier results lapse.
     std::byte* range(size_t offset, size_t bytes);

@@ -73,7 +73,9 @@ void define(nb::module_& module) {
         .def_prop_ro("element",
                      [](const View& view) { return nb::make_tuple(view.array.dtype().code, view.array.dtype().bits); });
     nb::class_<Arena>(module, "Arena")
-        .def(nb::init<int>())
+        .def(nb::init<>())
+        .def_prop_ro("descriptor", &Arena::descriptor)
+        .def("reserve", [](Arena& arena, size_t bytes) { arena.range(0, bytes); })
         .def("put", [](Arena& arena, size_t offset, const View& view) { put(arena, offset, view.array); })
         .def("holds", [](Arena& arena, size_t offset, const View& view) { return holds(arena, offset, view.array); })
         .def("get", get)

@@ -37,6 +37,7 @@ struct Ending {
     pid_t reporting_process = 0;
     bool is_supervised = false;
     report::Report so_far;
+    void (*take_last)(const report::Report&) = nullptr;
 
     std::atomic<machine::Machine*> machine{nullptr};
     std::atomic<pid_t> machine_process{0};
@@ -164,6 +165,8 @@ void prepare_reports(const Options& options) {
     if (failure) throw Error(*failure);
 }
 
+void divert_reports(void (*take)(const report::Report&)) { ending().take_last = take; }
+
 void set_judged_machine(machine::Machine* machine) {
     ending().machine = machine;
     ending().machine_process = getpid();
@@ -173,6 +176,7 @@ machine::Machine* judged_machine() { return ending().machine_process == getpid()
 
 void announce(const report::Finding& finding) {
     Ending& state = ending();
+    if (state.take_last != nullptr) return;
     const std::lock_guard lock(state.announcing);
     if (!state.announced.emplace(finding.rule, identity_of(finding)).second) return;
     std::fflush(stdout);
@@ -221,12 +225,15 @@ void flush_program_output() {
 Verdict conclude(Verdict otherwise, const std::string& message) {
     const machine::Machine* machine = judged_machine();
     report::Report report = machine != nullptr ? machine->report() : report::Report{};
-    for (const report::Finding& finding : report.findings) announce(finding);
-    if (!message.empty()) print_error(message);
-
     report.verdict = otherwise == Verdict::unsupported ? otherwise : report::judge(report.findings, otherwise);
     report.message = message;
     const Ending& state = ending();
+    if (state.take_last != nullptr) {
+        state.take_last(report);
+        return report.verdict;
+    }
+    for (const report::Finding& finding : report.findings) announce(finding);
+    if (!message.empty()) print_error(message);
     // A supervisor sums up all the processes of a run.
     if (!state.is_supervised || !state.writes_report()) {
         write_all(STDERR_FILENO, report::summary_of(report, report::style_of_stderr()));

@@ -14,6 +14,9 @@ namespace ascrig::runtime {
 // Throws Error if a file cannot be made.
 void prepare_reports(const Options& options);
 
+// For a process that serves another: from now on no finding is printed, and the last report goes to `take` alone.
+void divert_reports(void (*take)(const report::Report& last));
+
 // The machine whose findings decide the verdict. Null until there is one, and in a process forked after that.
 void set_judged_machine(machine::Machine* machine);
 machine::Machine* judged_machine();

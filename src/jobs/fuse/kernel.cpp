@@ -102,10 +102,4 @@ bool FusedKernel::run(machine::Machine& machine, std::vector<void*> tensors, Til
     return has_ended;
 }
 
-void* allocate_in_gm(machine::Machine& machine, uint64_t bytes, const std::string& label) {
-    void* address = machine.allocate(0, std::max<uint64_t>(bytes, 1), label);
-    if (address == nullptr) throw Error(fmt::format("there is no room for the {} bytes of {}", bytes, label));
-    return address;
-}
-
 }  // namespace ascrig::jobs

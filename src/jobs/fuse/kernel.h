@@ -3,7 +3,7 @@
 
 #include "driver/build.h"
 #include "fuse/compiler.h"
-#include "machine/machine.h"
+#include "jobs/tensor_store.h"
 
 namespace ascrig::jobs {
 
@@ -45,8 +45,5 @@ private:
     void (*tile_)(void* data, const int64_t* symbols, uint32_t cores, fusion::Launch* launch);
     void (*call_)(size_t launch, void* const* addresses);
 };
-
-// Throws Error if there is no room.
-void* allocate_in_gm(machine::Machine& machine, uint64_t bytes, const std::string& label);
 
 }  // namespace ascrig::jobs

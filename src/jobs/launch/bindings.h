@@ -22,8 +22,9 @@ struct Assignment {
 
 struct TilingSource {
     bool given = false;
-    std::string type;  // empty: what the source says
-    std::string file;  // empty: the assignments fill it
+    std::string type;                    // empty: what the source says
+    std::string file;                    // empty: the assignments fill it
+    std::optional<std::string> bytes{};  // stand in for the file's
 };
 
 struct Bindings {

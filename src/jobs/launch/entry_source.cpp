@@ -62,6 +62,10 @@ struct MissingTilingStruct {
     Words others;
 };
 
+struct FoundNames {
+    Words names;
+};
+
 std::string tiling_type(const Tokens& tokens, const Kernel& kernel, const Bindings& bindings, size_t parameter) {
     if (!bindings.tiling.type.empty()) return bindings.tiling.type;
     if (!bindings.tiling.file.empty()) return "char";
@@ -121,6 +125,18 @@ std::string entry_source(const Tokens& tokens, const Outline& outline, const std
     return text;
 }
 
+// Whatever the kernel does not reach, a main function for one, is dropped along with the symbols that it needs.
+void add_entry_flags(driver::BuildRequest& build) {
+    const Words flags{"-include",
+                      driver::installation().include / "ascrig/kernel_entry.h",
+                      "-fPIC",
+                      "-fvisibility=hidden",
+                      "-ffunction-sections",
+                      "-Wno-invalid-offsetof"};
+    build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
+    driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
+}
+
 }  // namespace
 
 std::string build_entry(driver::BuildRequest build, const std::string& kernel, const Bindings& bindings) {
@@ -129,15 +145,7 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
         require_name("--tiling", bindings.tiling.type);
         build.compile.tiling_struct = bindings.tiling.type;
     }
-    // Whatever the kernel does not reach, a main function for one, is dropped along with the symbols that it needs.
-    Words flags{"-include",
-                driver::installation().include / "ascrig/kernel_entry.h",
-                "-fPIC",
-                "-fvisibility=hidden",
-                "-ffunction-sections",
-                "-Wno-invalid-offsetof"};
-    build.compile.flags.insert(build.compile.flags.begin(), flags.begin(), flags.end());
-    driver::append(build.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs"});
+    add_entry_flags(build);
 
     bool may_lack_struct = !build.compile.tiling_struct.empty();
     build.epilogue = [&](const Tokens& tokens, const Outline& outline) {
@@ -158,6 +166,22 @@ std::string build_entry(driver::BuildRequest build, const std::string& kernel, c
         build.compile.flags.insert(build.compile.flags.begin(), {"-include", header});
         return driver::build(build);
     }
+}
+
+Words parameter_names(driver::BuildRequest build, const std::string& kernel) try {
+    if (!kernel.empty()) require_name("--kernel", kernel);
+    add_entry_flags(build);
+    build.epilogue = [&](const Tokens& tokens, const Outline& outline) -> std::string {
+        FoundNames found;
+        for (const auto& parameter : choose_kernel(tokens, outline, kernel).parameters)
+            found.names.push_back(parameter.name);
+        throw FoundNames(found);
+    };
+    build.epilogue_key = {"parameter names"};
+    driver::build(build);
+    throw Error(build.inputs[0] + " is not an Ascend C source");
+} catch (const FoundNames& found) {
+    return found.names;
 }
 
 Words type_macros(const std::string& parameter, ElementType element) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ascrig/kernel_entry.h"
 #include "jobs/launch/values.h"
 #include "runtime/session.h"
 #include "support/files.h"
@@ -41,6 +40,11 @@ class Host {
 public:
     Host(const entry::Entry& entry, const LaunchRequest& request, std::vector<BoundTensor>& tensors)
         : entry_(entry), request_(request), bindings_(request.bindings), tensors_(tensors) {}
+    ~Host() {
+        for (void* address : temporaries_) machine_.release(address);
+    }
+    Host(const Host&) = delete;
+    Host& operator=(const Host&) = delete;
 
     // False if the launch stopped.
     bool run() {
@@ -59,9 +63,7 @@ public:
         launch.tiling_key = request_.tiling_key;
         const auto stream = runtime::default_stream();
         machine_.launch(*stream, launch);
-        if (machine_.synchronize(*stream) != machine::StreamStatus::done) return false;
-        tensor::write_outputs(outputs_);
-        return true;
+        return machine_.synchronize(*stream) == machine::StreamStatus::done;
     }
 
 private:
@@ -85,9 +87,13 @@ private:
         return address;
     }
 
+    void* temporary(uint64_t bytes, const std::string& label) {
+        return temporaries_.emplace_back(allocate(bytes, label));
+    }
+
     void* workspace() {
         const uint64_t own = bindings_.workspace_bytes.value_or(0);
-        return allocate(std::max(own, own + entry_.reserved_workspace_bytes), "--workspace");
+        return temporary(std::max(own, own + entry_.reserved_workspace_bytes), "--workspace");
     }
 
     void* place_tensor(const std::string& name, const entry::Value& parameter) {
@@ -96,13 +102,13 @@ private:
             throw Error(fmt::format("the parameter {} points to {}, but its tensor is {}", name,
                                     name_of(parameter.element), to_string(tensor.type)));
         }
-        void* address = allocate(tensor.type.bytes(), (tensor.input ? "input " : "output ") + name);
+        if (tensor.address != nullptr) return tensor.address;
+        tensor.address = allocate(tensor.type.bytes(), (tensor.input ? "input " : "output ") + name);
         if (tensor.input) {
-            tensor.input->read(address);
-            machine_.note_host_write(address, tensor.type.bytes());
+            tensor.input->read(tensor.address);
+            machine_.note_host_write(tensor.address, tensor.type.bytes());
         }
-        if (tensor.output_path) outputs_.push_back({*tensor.output_path, tensor.type, address});
-        return address;
+        return tensor.address;
     }
 
     // The entry describes the assignments that name a field, in their order.
@@ -130,7 +136,7 @@ private:
     Bytes tiling_argument(const std::string& name, const entry::Value& parameter) {
         Bytes data = filled("", entry_.tiling);
         if (const std::string& file = bindings_.tiling.file; !file.empty()) {
-            const std::string contents = read_file(file);
+            const std::string contents = bindings_.tiling.bytes ? *bindings_.tiling.bytes : read_file(file);
             const auto* first = reinterpret_cast<const std::byte*>(contents.data());
             data.assign(first, first + contents.size());
         }
@@ -139,7 +145,7 @@ private:
             throw Error(fmt::format("--tiling gives {} bytes, but the parameter {} has {}", data.size(), name,
                                     parameter.bytes));
         }
-        void* address = allocate(data.size(), "tiling data");
+        void* address = temporary(data.size(), "tiling data");
         machine_.copy(address, data.data(), data.size());
         return pointer_to(address);
     }
@@ -149,7 +155,7 @@ private:
     const Bindings& bindings_;
     std::vector<BoundTensor>& tensors_;
     machine::Machine& machine_ = runtime::session_machine();
-    std::vector<tensor::Output> outputs_;
+    std::vector<void*> temporaries_;
 };
 
 }  // namespace
@@ -172,11 +178,25 @@ std::vector<BoundTensor> open_tensors(const Bindings& bindings) {
     return tensors;
 }
 
-int act_as_host(const std::string& library, const LaunchRequest& request, std::vector<BoundTensor>& tensors) try {
+const entry::Entry& load_entry(const std::string& library) {
     void* handle = dlopen(library.c_str(), RTLD_NOW);
     const void* entry = handle == nullptr ? nullptr : dlsym(handle, entry::kSymbol);
     if (entry == nullptr) throw Error(fmt::format("cannot load the kernel: {}", dlerror()));
-    return Host(*static_cast<const entry::Entry*>(entry), request, tensors).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return *static_cast<const entry::Entry*>(entry);
+}
+
+bool run_entry(const entry::Entry& entry, const LaunchRequest& request, std::vector<BoundTensor>& tensors) {
+    return Host(entry, request, tensors).run();
+}
+
+int act_as_host(const std::string& library, const LaunchRequest& request, std::vector<BoundTensor>& tensors) try {
+    if (!run_entry(load_entry(library), request, tensors)) return EXIT_FAILURE;
+    std::vector<tensor::Output> outputs;
+    for (const BoundTensor& tensor : tensors) {
+        if (tensor.output_path) outputs.push_back({*tensor.output_path, tensor.type, tensor.address});
+    }
+    tensor::write_outputs(outputs);
+    return EXIT_SUCCESS;
 } catch (const Error& error) {
     runtime::end_session(error);
 }

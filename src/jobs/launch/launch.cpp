@@ -38,7 +38,7 @@ bool preprocesses_tiling_key(const std::string& source) {
 
 }  // namespace
 
-report::Report launch(const LaunchRequest& request) {
+driver::BuildRequest kernel_build_request(const LaunchRequest& request) {
     driver::BuildRequest build = build_request(request.files, request.build, request.options);
     for (const std::string& file : request.files) {
         if (std::filesystem::is_directory(file)) throw Error(file + " is a folder, not a source");
@@ -46,12 +46,22 @@ report::Report launch(const LaunchRequest& request) {
     if (driver::kind_of_input(request.files.at(0)) == driver::InputKind::linker_input) {
         throw Error(request.files[0] + " is not a source: the first file must define the kernel");
     }
-    std::vector<BoundTensor> tensors = open_tensors(request.bindings);
+    return build;
+}
+
+std::string build_kernel(const LaunchRequest& request, const std::vector<BoundTensor>& tensors,
+                         driver::BuildRequest build) {
     define_types(tensors, build.compile.flags);
     if (preprocesses_tiling_key(request.files[0])) {
         build.compile.flags.push_back("-DTILING_KEY_VAR=" + std::to_string(request.tiling_key) + "UL");
     }
-    const std::string library = build_entry(build, request.kernel, request.bindings);
+    return build_entry(build, request.kernel, request.bindings);
+}
+
+report::Report launch(const LaunchRequest& request) {
+    const driver::BuildRequest build = kernel_build_request(request);
+    std::vector<BoundTensor> tensors = open_tensors(request.bindings);
+    const std::string library = build_kernel(request, tensors, build);
 
     driver::Command command{.arguments = request.own_command};
     const auto host = [&] { return act_as_host(library, request, tensors); };

@@ -20,6 +20,9 @@ struct LaunchRequest {
     Words own_command;  // this process's command line, which --gdb runs again under the debugger
 };
 
+// Throws Error if the files or the options cannot serve.
+driver::BuildRequest kernel_build_request(const LaunchRequest& request);
+
 report::Report launch(const LaunchRequest& request);
 
 }  // namespace ascrig::jobs

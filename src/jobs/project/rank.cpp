@@ -5,7 +5,6 @@
 #include "machine/workspace_label.h"
 #include "project/graph_types.h"
 #include "runtime/session.h"
-#include "tensor/input.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -88,8 +87,8 @@ std::string spell_words(const std::vector<uint32_t>& words) {
 }  // namespace
 
 Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::Operator>& op, unsigned rank,
-           const std::vector<std::string>& groups)
-    : request_(request), definition_(op->definition), rank_(rank) {
+           const std::vector<std::string>& groups, TensorStore& tensors)
+    : request_(request), definition_(op->definition), rank_(rank), tensors_(tensors) {
     std::vector<Parameter> all = definition_.inputs;
     all.insert(all.end(), definition_.outputs.begin(), definition_.outputs.end());
     check_names("--in", request.inputs, definition_.inputs);
@@ -115,15 +114,16 @@ Rank::Rank(const OperatorRequest& request, const std::shared_ptr<const project::
     complete_outputs(call);
     plan_ = project::make_plan(op, std::move(call));
     place_outputs();
-    if (plan_.workspace_bytes > 0) workspace_ = allocate(plan_.workspace_bytes, machine::kWorkspaceLabel);
     if (request.explain && rank == 0) std::fputs(explain().c_str(), stderr);
     project::load_kernel(plan_);
+    if (plan_.workspace_bytes > 0)
+        workspace_ = allocate_in_gm(runtime::session_machine(), plan_.workspace_bytes, machine::kWorkspaceLabel, rank);
 }
 
-void* Rank::allocate(uint64_t bytes, const std::string& label) const {
-    void* address = runtime::session_machine().allocate(rank_, std::max<uint64_t>(bytes, 1), label);
-    if (address == nullptr) throw Error(fmt::format("there is no room for the {} bytes of {}", bytes, label));
-    return address;
+Rank::~Rank() {
+    if (workspace_ == nullptr) return;
+    if (stream_) runtime::session_machine().synchronize(*stream_);
+    runtime::session_machine().release(workspace_);
 }
 
 std::vector<gert::Tensor> Rank::open_input(const Parameter& parameter, const project::Call& so_far) {
@@ -131,11 +131,7 @@ std::vector<gert::Tensor> Rank::open_input(const Parameter& parameter, const pro
     for (tensor::Spec spec : all_named(request_.inputs, parameter.name)) {
         // The name seeds random values, which should differ along a list.
         if (!tensors.empty()) spec.name += fmt::format("[{}]", tensors.size());
-        tensor::Input input(spec, rank_);
-        const tensor::TensorType& type = input.type();
-        void* address = allocate(type.bytes(), "input " + spec.name);
-        input.read(address);
-        runtime::session_machine().note_host_write(address, type.bytes());
+        const auto [type, address] = tensors_.input(spec, rank_);
         tensors.emplace_back(gert::StorageShape{}, gert::StorageFormat{project::kAnyFormat, project::kAnyFormat},
                              gert::kOnDeviceHbm, project::graph_type_of(type.element), address);
         set_shape(tensors.back(), graph_shape(type.shape, spec.name));
@@ -232,7 +228,7 @@ void Rank::place_outputs() {
                 fmt::format("the type {} of {} is not modelled", project::to_string(tensor.GetDataType()), spec.name),
                 Verdict::unsupported);
         }
-        if (tensor.GetAddr() == nullptr) tensor.SetAddr(allocate(type.bytes(), "output " + spec.name));
+        if (tensor.GetAddr() == nullptr) tensor.SetAddr(tensors_.output(spec.name, type, rank_));
         outputs_.push_back({spec.path_for(rank_), type, tensor.GetAddr()});
         output_names_.push_back(spec.name);
     }

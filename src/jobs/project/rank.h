@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "jobs/operator.h"
+#include "jobs/tensor_store.h"
 #include "project/launch.h"
 #include "tensor/output.h"
 
@@ -14,7 +15,10 @@ class Rank {
 public:
     // Reads the inputs, runs inference and tiling, and has the kernel compiled. `groups` fill the group attributes.
     Rank(const OperatorRequest& request, const std::shared_ptr<const project::Operator>& op, unsigned rank,
-         const std::vector<std::string>& groups);
+         const std::vector<std::string>& groups, TensorStore& tensors);
+    ~Rank();
+    Rank(const Rank&) = delete;
+    Rank& operator=(const Rank&) = delete;
 
     const project::Plan& plan() const { return plan_; }
     std::string explain() const;
@@ -32,11 +36,11 @@ private:
     void complete_outputs(project::Call& call);
     void place_outputs();
     void add_inputs_asked_for();
-    void* allocate(uint64_t bytes, const std::string& label) const;
 
     const OperatorRequest& request_;
     const project::Definition& definition_;
     unsigned rank_;
+    TensorStore& tensors_;
     std::deque<std::vector<std::byte>> literals_;
     std::vector<tensor::Spec> output_specs_;  // one for each output that is present
     std::vector<tensor::Output> outputs_;

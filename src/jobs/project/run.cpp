@@ -7,17 +7,12 @@
 
 #include "acl/acl.h"
 #include "driver/installation.h"
-#include "hccl/hccl.h"
 #include "jobs/operator_summary.h"
-#include "jobs/project/host_library.h"
-#include "jobs/project/kernel_settings.h"
+#include "jobs/project/groups.h"
+#include "jobs/project/loading.h"
 #include "jobs/project/rank.h"
-#include "jobs/project/traps.h"
-#include "jobs/scaffold/review.h"
 #include "jobs/supervise.h"
-#include "project/platform.h"
 #include "project/refusal.h"
-#include "runtime/ending.h"
 #include "runtime/hccl/launcher.h"
 #include "runtime/interruptions.h"
 #include "runtime/session.h"
@@ -26,60 +21,6 @@ namespace ascrig::jobs {
 namespace {
 
 constexpr const char* kUnderDebugger = "ASCRIG_UNDER_GDB";
-
-struct Built {
-    Layout layout;
-    std::string library;
-    Words flags;  // the user's
-};
-
-std::string find_type(const project::Registry& registry, const std::string& name) {
-    const Words types = registry.types();
-    for (const std::string& type : types) {
-        if (type == name || project::snake_case(type) == name) return type;
-    }
-    throw Error(fmt::format("the project has no operator \"{}\", only {}", name, fmt::join(types, ", ")));
-}
-
-std::shared_ptr<const project::Operator> load_operator(const OperatorRequest& request, const Built& built) {
-    const chip::Chip& chip = runtime::session_chip();
-    const project::Registry& registry = project::load_registry(built.library);
-    const project::Definition definition = registry.define(find_type(registry, request.name), &chip);
-    KernelSettings settings = kernel_settings(built.layout, definition, chip);
-    settings.source.flags.insert(settings.source.flags.begin(), built.flags.begin(), built.flags.end());
-    // The user's folders come before the project's, and the user's macros after.
-    std::ranges::copy_if(built.flags, std::back_inserter(settings.source.flags), [](const std::string& flag) {
-        return flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-O");
-    });
-    if (request.options.auto_sync) {
-        settings.source.auto_sync = *request.options.auto_sync;
-        settings.auto_sync_origin = "--cce-auto-sync";
-    }
-    const bool may_be_shadowed = !request.is_built_in && is_custom_package(built.layout);
-    for (const std::string& warning :
-         {folder_warning(built.layout, definition.type), may_be_shadowed ? shadow_warning(definition.type) : ""}) {
-        if (!warning.empty()) fmt::print(stderr, "ascrig: warning: {}\n", warning);
-    }
-    if (!definition.is_configured) {
-        runtime::print_note(fmt::format("{} has no AddConfig for {}, only for {}", definition.type,
-                                        project::compute_unit_of(chip),
-                                        definition.units.empty() ? "none" : driver::join(definition.units, ", ")));
-    }
-    if (!request.is_built_in) {
-        runtime::print_note(fmt::format("auto-sync is {}, from {}", settings.source.auto_sync ? "on" : "off",
-                                        settings.auto_sync_origin));
-    }
-    return std::make_shared<project::Operator>(project::Operator{definition, settings.source});
-}
-
-std::string recent_failure() {
-    const char* message = aclGetRecentErrMsg();
-    return message == nullptr ? "the devices cannot be set up" : message;
-}
-
-void use_device(unsigned rank) {
-    if (aclrtSetDevice(static_cast<int32_t>(rank)) != ACL_SUCCESS) throw Error(recent_failure());
-}
 
 // The ranks that this process runs, each on the device of its number: all of them, or under mpirun its own.
 std::vector<int32_t> ranks_here(unsigned ranks) {
@@ -92,24 +33,6 @@ std::vector<int32_t> ranks_here(unsigned ranks) {
     std::vector<int32_t> here(place ? 1 : ranks);
     std::iota(here.begin(), here.end(), place ? place->rank : 0);
     return here;
-}
-
-// For each rank that is here, the names of its communicators: one of all the ranks for each group of the definition.
-std::vector<Words> make_groups(const project::Definition& definition, std::vector<int32_t> here, unsigned ranks) {
-    for (const int32_t device : here) use_device(device);
-    std::vector<Words> names(ranks);
-    for (size_t group = 0; group < definition.groups.size(); ++group) {
-        std::vector<HcclComm> communicators(here.size());
-        const HcclResult result = here.size() == ranks ? HcclCommInitAll(ranks, here.data(), communicators.data())
-                                                       : runtime::hccl::join_launched(communicators.data());
-        if (result != HCCL_SUCCESS) throw Error(recent_failure());
-        for (size_t index = 0; index < here.size(); ++index) {
-            char name[COMM_NAME_MAX_LENGTH] = {};
-            if (HcclGetCommName(communicators[index], name) != HCCL_SUCCESS) throw Error(recent_failure());
-            names[here[index]].emplace_back(name);
-        }
-    }
-    return names;
 }
 
 void check_output_paths(const OperatorRequest& request) {
@@ -134,15 +57,16 @@ void hand_over(const std::deque<Rank>& ranks, const std::vector<int32_t>& here, 
 }
 
 // Every rank is planned before any is launched, so that a refusal leaves none waiting for another.
-void run(const OperatorRequest& request, const Built& built) {
+void run(const OperatorRequest& request, const BuiltProject& built) {
     const std::shared_ptr<const project::Operator> op = load_operator(request, built);
     aclInit(nullptr);
     const std::vector<int32_t> here = ranks_here(request.ranks);
-    const std::vector<Words> groups = make_groups(op->definition, here, request.ranks);
+    const std::vector<Words> groups = make_groups(op->definition.groups.size(), here, request.ranks);
+    FileTensors files;
     std::deque<Rank> ranks;
     for (const int32_t rank : here) {
         use_device(rank);
-        ranks.emplace_back(request, op, rank, groups[rank]);
+        ranks.emplace_back(request, op, rank, groups[rank], files);
     }
     for (size_t index = 0; index < here.size(); ++index) {
         use_device(here[index]);
@@ -153,7 +77,7 @@ void run(const OperatorRequest& request, const Built& built) {
     if (finished) hand_over(ranks, here, request.ranks == 1);
 }
 
-[[noreturn]] void run_here(const OperatorRequest& request, const Built& built, const chip::Chip& chip) {
+[[noreturn]] void run_here(const OperatorRequest& request, const BuiltProject& built, const chip::Chip& chip) {
     runtime::Options options = request.options;
     options.chip = chip.soc_name;
     setenv(runtime::kOptionsVariable, runtime::to_environment(options).c_str(), 1);
@@ -182,15 +106,13 @@ void run(const OperatorRequest& request, const Built& built) {
 }  // namespace
 
 void run_project(const OperatorRequest& request) {
-    Built built;
+    BuiltProject built;
     const chip::Chip* chip = chip::find_chip(request.options.chip);
     try {
         check_output_paths(request);
         const driver::BuildRequest wanted = build_request({}, request.build, request.options);
         if (chip == nullptr) chip = chip::default_chip(wanted.compile.architecture->number);
-        built = {find_layout(request.project, request.name), {}, wanted.compile.flags};
-        if (!request.is_built_in) print_review(built.layout.folder, request.house_rules);
-        built.library = build_host_library(built.layout, *chip, wanted);
+        built = build_project(request, *chip, wanted);
     } catch (...) {
         std::exit(conclude([]() -> report::Report { throw; }, request.options));
     }
