@@ -37,7 +37,7 @@ class Parameter:
 class Operator(Runnable):
     """A built-in operator, or one of the operator project in the folder `project`, with its own tiling.
 
-    A call takes the inputs and then the attributes, in order or by name, and returns the outputs. With several `ranks`,
+    A call takes the inputs and then the attributes, in order or by name, and returns the outputs. If `ranks` is given,
     a list gives each rank its tensor, and each output is such a list.
     """
 
@@ -46,7 +46,7 @@ class Operator(Runnable):
         name: str,
         project: Path | None = None,
         *,
-        ranks: int = 1,
+        ranks: int | None = None,
         path: str = "auto",
         formats: Mapping[str, str] = {},
         defines: Mapping[str, object] = {},
@@ -57,7 +57,8 @@ class Operator(Runnable):
         super().__init__(options, None if project is None else Sources())
         self.name = name
         self.project = None if project is None else os.path.abspath(project)
-        self.ranks = operator.index(ranks)
+        self.ranks = 1 if ranks is None else operator.index(ranks)
+        self._has_lists = ranks is not None
         if not 1 <= self.ranks <= _MOST_RANKS:
             raise InvalidError(f"an operator runs on 1 to {_MOST_RANKS} ranks, not {ranks}")
         self._fields = [f"name={name}", f"project={self.project or ''}", f"ranks={self.ranks}", f"path={path}"]
@@ -112,7 +113,9 @@ class Operator(Runnable):
             member = member[0] if isinstance(member, list | tuple) and member else None
         if not (is_tensor(member) or isinstance(member, Out)):
             return [] if value is None else [(rank, value) for rank in range(self.ranks)]
-        if len(value) != self.ranks or self.ranks == 1:
+        if not self._has_lists:
+            raise InvalidError(f"{parameter.name} is a list of tensors, one for each rank: give the operator ranks=")
+        if len(value) != self.ranks:
             raise InvalidError(f"{parameter.name} is a list of {len(value)}, and the operator has ranks={self.ranks}")
         return list(enumerate(value))
 
@@ -139,12 +142,12 @@ class Operator(Runnable):
         for name, parameter in self._definition["result"].items():
             lists = [outputs.get((rank, name), []) for rank in range(self.ranks)]
             values = [found if parameter.presence == "list" else found[0] if found else None for found in lists]
-            arranged[name] = values[0] if self.ranks == 1 or values[0] is None else values
+            arranged[name] = values if self._has_lists and values[0] is not None else values[0]
         return arranged
 
     def __repr__(self) -> str:
         project = f", {self.project!r}" if self.project else ""
-        return f"ascrig.Operator({self.name!r}{project}" + (f", ranks={self.ranks})" if self.ranks > 1 else ")")
+        return f"ascrig.Operator({self.name!r}{project}" + (f", ranks={self.ranks})" if self._has_lists else ")")
 
 
 def _bind_input(call: Call, parameter: Parameter, value: Any, rank: int) -> None:

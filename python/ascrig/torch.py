@@ -60,7 +60,7 @@ def custom_op(name: str, target: Callable[..., Any], schema: str | None = None) 
     serves torch.compile.
     """
     if schema is None and isinstance(target, Operator):
-        if target.ranks > 1:
+        if target._has_lists:
             raise ValueError("a custom op is one rank's: give the operator no ranks=, and call it with a group's name")
         schema = _schema_of(target)
     if schema is None and isinstance(target, Runnable):
