@@ -1,6 +1,7 @@
 """Measures ascrig beside its peers and its goals. docs/performance.md describes each figure."""
 
 import argparse
+import importlib
 import json
 import math
 import os
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import fusion
 import judge
+import python_calls
 
 HERE = Path(__file__).resolve().parent
 THREADS = 2
@@ -338,6 +340,17 @@ class Bench:
         for row in judge.rows(judge.measure(self.ascrig, max(judge.KERNELS // self.shrink, 1))):
             print_row(*row)
 
+    def python(self) -> None:
+        sys.path.insert(0, str(self.ascrig.parents[1] / "python"))
+        package = importlib.import_module("ascrig")
+        print_heading("A warm call from Python, checked", "call", "from C++", "added", "goal")
+        launch = self.program("empty_launch", 2000, 1, check=True).seconds * 1e6
+        for name, seconds in python_calls.small_calls(package).items():
+            print_row(name, f"{seconds * 1e6:.0f} us", f"{launch:.0f} us", *against(seconds * 1e6 - launch, 200, " us"))
+        print_heading("A tensor of 64 MiB from Python", "call", "two copies", "ratio", "goal")
+        for name, (call, copies) in python_calls.large_calls(package, python_calls.LARGE_BYTES // self.shrink).items():
+            print_row(name, milliseconds(call), milliseconds(copies), *against(call / copies, 1, "x"))
+
     def check_cost(self, name: str, *program: object, goal: float | None = None) -> tuple[Sample, Sample]:
         unchecked, checked = (partial(self.program, str(program[0]), *program[1:], check=on) for on in (False, True))
         unchecked()  # so that no compiler is counted
@@ -361,6 +374,7 @@ def main() -> None:
         "timing",
         "fusion",
         "judging",
+        "python",
     ]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run this section; may be repeated")

@@ -57,6 +57,11 @@ configure() {
     cmake --preset "${ASCRIG_PRESET:-default}" --log-level=WARNING -B "$@"
 }
 
+# The Python package's module is built for this one, and loads in no other.
+system_python_release() {
+    PATH=/usr/bin:$PATH python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])'
+}
+
 # install_tools REQUIREMENT... installs into a virtual environment of the system's Python, which also sees its NumPy.
 install_tools() {
     local python=/usr/bin/python3

@@ -26,7 +26,10 @@ class Fusion(Runnable):
         super().__init__(options, None)
         self.expression = expression
         self._shapes = {name: tuple(axes) for name, axes in shapes.items()}
-        self._fields = ["do=fusion", *(f"wanted={name}" for name in ([outputs] if isinstance(outputs, str) else outputs))]
+        self._fields = [
+            "do=fusion",
+            *(f"wanted={name}" for name in ([outputs] if isinstance(outputs, str) else outputs)),
+        ]
 
     def _prepare(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> Call:
         __tracebackhide__ = True

@@ -24,7 +24,7 @@ def _ask(fields: list[str]) -> Reply:
             _options_at_start = _options.defaults()
             _worker = Worker(_options.environment_value({}))
         reply = _worker.ask(fields)
-    Result(reply["verdict"][0], reply["report"][0], {}).check()
+    Result(reply, {}).check()
     return reply
 
 

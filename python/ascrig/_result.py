@@ -29,9 +29,10 @@ _IN_PYTHON = (
 class Result:
     """A call's outputs, verdict and findings."""
 
-    def __init__(self, verdict: str, report: str, outputs: dict[str, Any]) -> None:
-        self._verdict = verdict
-        self._report = report
+    def __init__(self, reply: dict[str, list[str]], outputs: dict[str, Any]) -> None:
+        self._verdict = reply["verdict"][0]
+        self._report = reply["report"][0]
+        self._stderr = reply["stderr"][0]
         self._was_examined = False
         #: By name. Empty if the kernel was stopped.
         self.outputs = outputs
@@ -71,6 +72,10 @@ class Result:
         message: str = self.report.get("message", "")
         for option, python in _IN_PYTHON:
             message = re.sub(option, python, message)
+        # An operator's host code logs why it refuses, and returns only a status.
+        reasons = [line for line in self._stderr.splitlines() if not line.startswith("ascrig: note:")]
+        if self._verdict in ("failed", "invalid"):
+            message = "\n".join([message, *reasons])
         errors = [str(finding) for finding in self.findings if finding.severity == "error"]
         rest = [f"and {len(errors) - _MOST_SHOWN} more errors"] if len(errors) > _MOST_SHOWN else []
         is_said = errors and self._verdict == "unsupported"

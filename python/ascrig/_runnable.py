@@ -60,7 +60,7 @@ class Configurable:
     def _describe(self, fields: list[str]) -> Reply:
         __tracebackhide__ = True
         reply, _ = self._make(Call(fields, may_write_inputs=False))
-        Result(reply["verdict"][0], reply["report"][0], {}).check()
+        Result(reply, {}).check()
         return reply
 
 
@@ -74,7 +74,7 @@ class Runnable(Configurable, abc.ABC):
         return {name: tensors[0] for (_, name), tensors in outputs.items()}
 
     def _result_of(self, reply: Reply, outputs: Outputs) -> Result:
-        return Result(reply["verdict"][0], reply["report"][0], {} if "stopped" in reply else self._arrange(outputs))
+        return Result(reply, {} if "stopped" in reply else self._arrange(outputs))
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
         """Returns the outputs, and raises an `Error` unless the verdict is clean."""

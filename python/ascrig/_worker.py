@@ -20,6 +20,7 @@ from ascrig._result import InvalidError
 _LENGTH_BYTES = 8
 _CHUNK_BYTES = 1 << 16
 _SECONDS_TO_END = 2
+_KEPT_CHARACTERS = 4000
 
 #: By key, the values of a reply's fields.
 Reply = dict[str, list[str]]
@@ -51,6 +52,7 @@ class Worker:
         self._events = select.poll()
         for descriptor in (self._socket.fileno(), *self._outputs):
             self._events.register(descriptor, select.POLLIN)
+        self._complaints = ""
         self._is_open = True
         self._has_said_last = False
         _living.add(self)
@@ -64,6 +66,7 @@ class Worker:
         request = os.fsencode("\0".join(fields) + "\0")
         if request.count(0) != len(fields):
             raise InvalidError("a name, a path or a value holds a NUL character")
+        self._complaints = ""
         try:
             with contextlib.suppress(ConnectionError):  # it may have said why
                 self._socket.sendall(len(request).to_bytes(_LENGTH_BYTES, sys.byteorder) + request, socket.MSG_NOSIGNAL)
@@ -73,6 +76,7 @@ class Worker:
             self.close()
             raise
         self._has_said_last = "last" in reply
+        reply["stderr"] = [self._complaints]
         return reply
 
     def _receive(self) -> Reply:
@@ -108,7 +112,10 @@ class Worker:
         if not chunk:
             return self._events.unregister(descriptor)
         name, decoder = self._outputs[descriptor]
-        print(decoder.decode(chunk), end="", file=getattr(sys, name), flush=True)
+        text = decoder.decode(chunk)
+        if name == "stderr":
+            self._complaints = (self._complaints + text)[-_KEPT_CHARACTERS:]
+        print(text, end="", file=getattr(sys, name), flush=True)
 
     def _obituary(self) -> Reply:
         self.close()

@@ -69,13 +69,19 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     item.stash[_IGNORED] = [result for result in returned if not result._was_examined]
 
 
+def _is_in_torch(scope: dict[str, Any]) -> bool:
+    return str(scope.get("__name__")).startswith("torch.")
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     ignored = item.stash.get(_IGNORED, []) if call.when == "call" else []
     if ignored and call.excinfo is None:
         call.excinfo = pytest.CallInfo.from_call(ignored[0].check, "call").excinfo
-    report = (yield).get_result()
     error = call.excinfo.value if call.excinfo else None
+    if call.excinfo and isinstance(error, Error):
+        call.excinfo.traceback = call.excinfo.traceback.filter(lambda entry: not _is_in_torch(entry.frame.f_globals))
+    report = (yield).get_result()
     if ignored and report.failed and not isinstance(error, Error):
         # A wrong value is what a fault often shows as.
         report.sections.append(("Findings of ascrig", "\n".join(result._describe() for result in ignored)))

@@ -40,6 +40,15 @@ def test_a_header_in_utf_16_is_named(desk, encoding):
     assert "code.h:1: error: this file is in UTF-16" in desk.run("run", "a.cpp", code=2).stderr
 
 
+def test_a_host_tiling_header_in_utf_16_gives_the_types(desk):
+    fields = "BEGIN_TILING_DATA_DEF(Mine)\r\nTILING_DATA_FIELD_DEF(float, scale);\r\nEND_TILING_DATA_DEF;"
+    desk.write("op_host/mine_tiling.h", fields.encode("utf-16"))
+    body = 'GET_TILING_DATA(data, tiling); AscendC::printf("%f\\n", data.scale / 2);'
+    source = f'#include "kernel_operator.h"\n__global__ __vector__ void mine(GM_ADDR tiling) {{ {body} }}'
+    done = desk.run("launch", desk.write("op_kernel/a.cpp", source), "--blocks=1", "--tiling=Mine:scale=3", code=0)
+    assert float(done.stdout) == 1.5
+
+
 def test_a_gbk_comment_that_swallows_the_next_line_is_named(desk):
     source = "int main() {\n  int code = 1;  // 幸運\n%s  code = 0;\n  return code;\n}\n"
     assert "運".encode("gbk").endswith(b"\\")

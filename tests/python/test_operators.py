@@ -52,8 +52,8 @@ def test_a_project_takes_inputs_and_then_attributes():
 
 def test_an_output_with_the_name_of_an_input_updates_it():
     state = np.array([1, 9, 2], np.int32)[::2]
-    assert Operator("keyed", PROJECT)(state, tile=8) is state
-    assert state.base.tolist() == [9, 9, 6]
+    assert Operator("keyed", PROJECT)(state, tile=10) is state
+    assert state.base.tolist() == [11, 9, 6]
 
 
 def test_lists_values_optional_outputs_and_shapes_from_the_kernel():

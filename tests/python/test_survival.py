@@ -17,7 +17,9 @@ X = np.arange(8, dtype=np.float32)
 
 
 def children_of(process):
-    return [int(child) for path in Path(f"/proc/{process}/task").glob("*/children") for child in path.read_text().split()]
+    return [
+        int(child) for path in Path(f"/proc/{process}/task").glob("*/children") for child in path.read_text().split()
+    ]
 
 
 def is_running(process):

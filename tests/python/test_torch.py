@@ -36,7 +36,10 @@ def test_a_kernel_writes_through_a_view_and_reads_parameters_and_negated_views(a
 
 def test_an_operator_brings_its_schema():
     custom_op("rig::affine", Operator("affine", PROJECT))
-    assert str(torch.ops.rig.affine.default._schema) == "rig::affine(Tensor x, Tensor? bias=None, float? scale=None) -> Tensor"
+    assert (
+        str(torch.ops.rig.affine.default._schema)
+        == "rig::affine(Tensor x, Tensor? bias=None, float? scale=None) -> Tensor"
+    )
     assert torch.ops.rig.affine(X).equal(2 * X)
     assert torch.ops.rig.affine(X, X, scale=4).equal(5 * X)
     assert torch.ops.rig.affine(X.to("meta")).shape == X.shape
@@ -45,8 +48,8 @@ def test_an_operator_brings_its_schema():
 def test_an_updated_input_is_declared_so():
     op = custom_op("rig::keyed", Operator("keyed", PROJECT))
     state = torch.tensor([1, 2], dtype=torch.int32)
-    assert op(state, 8) is None and state.tolist() == [9, 6]
-    torch.library.opcheck(op, (state, 8), test_utils=("test_schema", "test_faketensor"))
+    assert op(state, 10) is None and state.tolist() == [11, 6]
+    torch.library.opcheck(op, (state, 10), test_utils=("test_schema", "test_faketensor"))
 
 
 def test_a_schema_or_a_function_serves_the_others_under_torch_compile(add):
@@ -55,7 +58,9 @@ def test_a_schema_or_a_function_serves_the_others_under_torch_compile(add):
 
     custom_op("rig::twice", twice)
     custom_op("rig::axpy", ascrig.fuse("z = a * x + y"), "axpy(Tensor x, Tensor y, float a=3) -> Tensor")
-    compiled = torch.compile(lambda x: torch.ops.rig.axpy(torch.ops.rig.twice(x), x) + 1, backend="eager", fullgraph=True)
+    compiled = torch.compile(
+        lambda x: torch.ops.rig.axpy(torch.ops.rig.twice(x), x) + 1, backend="eager", fullgraph=True
+    )
     assert compiled(X).equal(7 * X + 1)
     with pytest.raises(TypeError, match="needs a schema"):
         custom_op("rig::bare", add)

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "jobs/launch/values.h"
+#include "support/encoding.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -35,7 +36,7 @@ std::string extent_of(const Tokens& tokens, TokenRange count) {
 }
 
 void read_definitions(const fs::path& header, std::vector<TilingStruct>& structs) {
-    std::string text = read_file(header);
+    std::string text = plain_text(read_file(header));
     std::ranges::replace(text, '#', ' ');  // so that a #define has tokens
     const Tokens tokens(text);
     for (size_t at = 0; at < tokens.size(); ++at) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -19,6 +20,7 @@ constexpr size_t kLongestValue = 1 << 16;
 class Reader {
 public:
     explicit Reader(const fs::path& file) : file_(file), text_(read_file(file)) {
+        if (wide_encoding_of(text_) != nullptr) text_ = plain_text(text_);
         const std::string folder = fs::absolute(file).parent_path();
         variables_ = {{"CMAKE_CURRENT_SOURCE_DIR", folder}, {"CMAKE_CURRENT_LIST_DIR", folder}};
     }

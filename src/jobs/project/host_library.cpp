@@ -9,6 +9,7 @@
 #include "driver/cache.h"
 #include "driver/dependencies.h"
 #include "driver/installation.h"
+#include "support/encoding.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -101,7 +102,7 @@ public:
         bool has_tiling = false;
         for (const fs::path& file : files_under(layout.host, {".cpp", ".cc"})) {
             const fs::path relative = file.lexically_relative(layout.host);
-            const std::string text = read_file(file);
+            const std::string text = plain_text(read_file(file));
             if (is_beside_the_point(relative) || contains(text, "__global__")) continue;
             const bool registers = names_any(text, {"OP_ADD", "IMPL_OP"});
             const bool is_own = !is_for_other_chip(relative, chip) && (registers || layout.host != layout.folder);
@@ -109,10 +110,10 @@ public:
             has_tiling |= is_own && names_tiling(text);
         }
         for (const std::string& spare : spares_) {
-            if (!has_tiling && names_tiling(read_file(spare))) sources_.push_back(spare);
+            if (!has_tiling && names_tiling(plain_text(read_file(spare)))) sources_.push_back(spare);
         }
-        if (std::ranges::none_of(sources_,
-                                 [](const std::string& file) { return contains(read_file(file), "OP_ADD"); })) {
+        if (std::ranges::none_of(
+                sources_, [](const std::string& file) { return contains(plain_text(read_file(file)), "OP_ADD"); })) {
             throw Error(fmt::format("{} is no operator project: no source in it has an OP_ADD",
                                     fs::proximate(layout.host).string()));
         }
@@ -130,7 +131,7 @@ public:
             append(read, sources_);
             return read;
         });
-        const std::string text = read_file(list);
+        const std::string text = plain_text(read_file(list));
         sources_.clear();
         for (const std::string_view source : driver::split_at(text, "\n")) sources_.emplace_back(source);
         return add_missing_sources();
@@ -139,7 +140,7 @@ public:
 private:
     void drop_failing_inference() {
         std::erase_if(sources_, [&](const std::string& source) {
-            const std::string text = read_file(source);
+            const std::string text = plain_text(read_file(source));
             if (!contains(text, "IMPL_OP") || names_tiling(text) || contains(text, "OP_ADD")) return false;
             try {
                 driver::build(request_for({source}, flags_, {"-Wl,-z,undefs"}));
@@ -173,7 +174,7 @@ private:
             for (const fs::path& file : rings[ring]) {
                 const bool is_new =
                     std::ranges::count(sources_, file.string()) == 0 && !contains(file.c_str(), "/stub/");
-                if (is_new && defines_any(read_file(file), names)) found.push_back(file);
+                if (is_new && defines_any(plain_text(read_file(file)), names)) found.push_back(file);
             }
         }
         return found;
