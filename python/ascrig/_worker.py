@@ -131,8 +131,9 @@ class Worker:
 
     def _close_files(self) -> None:
         self._is_open = False
-        for file in (self._socket, *self._pipes.values()):
-            file.close()
+        self._socket.close()
+        for pipe in self._pipes.values():
+            pipe.close()
 
     def close(self) -> None:
         if not self._is_open:
