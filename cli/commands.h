@@ -26,6 +26,8 @@ void add_cost(CLI::App& app, Invocation& invocation);
 void add_compare(CLI::App& app, Invocation& invocation);
 void add_coverage(CLI::App& app, Invocation& invocation);
 void add_new(CLI::App& app, Invocation& invocation);
+void add_clangd(CLI::App& app, Invocation& invocation);
+void add_completion(CLI::App& app, Invocation& invocation);
 
 // -D, -I, -O, --npu-arch, --gdb and the like.
 void add_build_options(CLI::App& command, jobs::BuildOptions& build);

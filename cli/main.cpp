@@ -34,6 +34,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_compare(app, invocation);
     add_coverage(app, invocation);
     add_new(app, invocation);
+    add_clangd(app, invocation);
+    add_completion(app, invocation);
     const auto add_plain = [&](const char* name, const char* help, void (*action)()) {
         app.add_subcommand(name, help)->callback([&invocation, action] {
             invocation.options.clear_report_paths();

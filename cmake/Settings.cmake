@@ -12,7 +12,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+# Only a wheel has bundled libraries.
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/bundled")
 
 # Call sites are found by walking frame pointers, through the library's frames too.
 add_compile_options(-Wall -Wextra -fno-omit-frame-pointer -fno-strict-aliasing -ffp-contract=off)

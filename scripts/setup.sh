@@ -6,8 +6,8 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 BUILD_PACKAGES=(g++ cmake ninja-build libblis-serial-dev libboost-context-dev libcli11-dev libfmt-dev libhwy-dev
     libsleef-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034  # for the scripts that source this one
-TEST_PACKAGES=("${BUILD_PACKAGES[@]}" clang gdb make libgmock-dev libgtest-dev libopenmpi-dev librapidcheck-dev
-    openmpi-bin python3-dev python3-markdown-it python3-numpy python3-pytest python3-venv)
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}" clang clangd dpkg-dev fish gdb make libgmock-dev libgtest-dev libopenmpi-dev
+    librapidcheck-dev openmpi-bin python3-dev python3-markdown-it python3-numpy python3-pytest python3-venv zsh)
 TOOLS=$PWD/build/tools
 
 say() {

@@ -19,7 +19,7 @@ def executable() -> Path:
     holder = Path(__file__).parent.resolve().parent
     for prefix in _PREFIXES:
         command = Path(os.path.normpath(holder / prefix), "bin", "ascrig").resolve()
-        if command.is_file() and (command.parents[1] / "lib/libascrig.so").is_file():
+        if command.is_file() and (command.parents[1] / "lib/ascrig/cann/lib64/libascrig.so").is_file():
             return command
     raise FileNotFoundError(
         f"the Python package in {holder} has no `ascrig` command beside it: install it again, "

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/dependencies.h"
+#include "driver/installation.h"
 #include "driver/process.h"
 #include "support/error.h"
 
@@ -50,7 +51,7 @@ HostCompiler find_host_compiler() {
         if (value.empty()) continue;
         const Words command = command_in(variable, value);
         // A build may set CXX to bisheng, which is this program.
-        if (!fs::equivalent(command[0], "/proc/self/exe")) return describe(command, true);
+        if (!is_own_command(command[0])) return describe(command, true);
     }
     for (const char* name : {"g++", "clang++", "c++"}) {
         if (const auto program = find_program(name)) return describe({*program});

@@ -23,8 +23,9 @@ fs::path find(const char* part) {
 }
 
 Installation locate() {
-    return {executable(), find("include/ascendc").parent_path(), find("lib/ascrig/aliases"), find("lib/libascrig.so"),
-            find("lib/ascrig/cann")};
+    // In a wheel that is the library itself, and elsewhere a link to it.
+    return {executable(), find("include/ascendc").parent_path(), find("lib/ascrig/aliases"),
+            find("lib/ascrig/cann/lib64/libascrig.so"), find("lib/ascrig/cann")};
 }
 
 }  // namespace
@@ -32,6 +33,13 @@ Installation locate() {
 const Installation& installation() {
     static const Installation found = locate();
     return found;
+}
+
+bool is_own_command(const fs::path& program) {
+    std::error_code ignored;
+    if (fs::equivalent(program, executable(), ignored)) return true;
+    const fs::path toolkit = executable().parent_path().parent_path() / "lib/ascrig/cann/";
+    return fs::canonical(program, ignored).string().starts_with(toolkit.string());
 }
 
 fs::path operators_folder() { return find("share/ascrig/ops"); }

@@ -16,6 +16,9 @@ struct Installation {
 // Found from the running executable. Throws Error if that was taken out of its tree.
 const Installation& installation();
 
+// Whether a program is this one, or the script that a wheel has in place of a link to it.
+bool is_own_command(const std::filesystem::path& program);
+
 // The sources of ops/. Throws Error if they were not installed.
 std::filesystem::path operators_folder();
 

@@ -68,6 +68,22 @@ InputKind kind_of_input(const std::string& path) {
     return library ? InputKind::linker_input : InputKind::unknown;
 }
 
+// clang knows <<<>>> only in CUDA.
+Words editor_command(const std::string& source, const CompileOptions& options, bool has_built_ins) {
+    Words command{"clang++", "-std=c++17", "-Wno-narrowing", "-Wno-attributes", "-Wno-c++20-extensions"};
+    append(command, include_flags());
+    if (!options.is_host_code) {
+        append(command, {"--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"});
+        append(command, {"-Xclang", "-fcuda-allow-variadic-functions"});
+        append(command, {"-include", installation().include / "ascrig/editor.h"});
+        if (has_built_ins) command.emplace_back("-D__ASCRIG_BUILT_INS__");
+        append(command, architecture_flags(*options.architecture, Side::vector));
+    }
+    append(command, options.flags);
+    append(command, {"-x", options.is_host_code ? "c++" : "cuda", "-c", source});
+    return command;
+}
+
 // A call site is a return address, so no call may be merged with another or turned into a jump. Where g++ is stricter
 // than the vendor's compiler, which is a clang, it is asked not to be.
 Words Toolchain::common_flags(const CompileOptions& options) const {

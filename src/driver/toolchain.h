@@ -35,6 +35,9 @@ struct Unit {
     Epilogue epilogue{};
 };
 
+// The command line with which clangd reads an Ascend C source, or with `is_host_code` a plain one, as it was written.
+Words editor_command(const std::string& source, const CompileOptions& options, bool has_built_ins);
+
 // Steps that fail throw CompileError, NotModelled or Error. The compiler's warnings go to stderr.
 class Toolchain {
 public:

@@ -1,0 +1,11 @@
+# pip puts this in share/cmake/ASC, where find_package(ASC) looks once the environment's bin is on the PATH.
+get_filename_component(_asc_config "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+file(GLOB _asc_config "${_asc_config}/lib*/python3*/*-packages/ascrig_native/lib/cmake/ASC/ASCConfig.cmake")
+if(_asc_config)
+    list(GET _asc_config 0 _asc_config)
+    include("${_asc_config}")
+else()
+    set(ASC_FOUND FALSE)
+    set(ASC_NOT_FOUND_MESSAGE "ascrig is not in this prefix's site-packages. First run: eval \"$(ascrig env)\"")
+endif()
+unset(_asc_config)
