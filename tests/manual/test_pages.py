@@ -1,4 +1,4 @@
-"""The commands and the code of the READMEs and the guides do what the pages show."""
+"""The commands and the code of the READMEs, the guides and the Python page do what the pages show."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from links import ROOT, name_of
 from reader import Drift, Reader, blocks_of
 
 BUILD = Path(os.environ["ASCRIG_BUILD_DIR"]).resolve()
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/guide/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/guide/*.md")), ROOT / "docs/python.md"]
 
 
 @pytest.fixture
@@ -29,8 +29,11 @@ def reader(tmp_path_factory):
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_a_page_does_what_it_shows(reader, page):
-    assert blocks_of(page.read_text())
-    reader.follow(page.read_text())
+    text = page.read_text()
+    if "import ascrig" in text and not (BUILD / "python/ascrig").is_dir():
+        pytest.skip("the Python package is not built")
+    assert blocks_of(text)
+    reader.follow(text)
 
 
 def test_files_edits_and_the_shell_last_from_block_to_block(reader):
