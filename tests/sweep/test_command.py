@@ -56,6 +56,12 @@ def test_sizes_that_fail_only_by_their_product_shrink_together(desk):
     assert done.sweep["failure"]["sizes"] == {"m": 1, "n": 101}
 
 
+def test_a_failure_outlives_a_reference_that_raises_for_smaller_cases(desk):
+    desk.write("ref.py", "def f(x, y, n):\n    assert n != 2\n    return x + y + (n > 2)\n")
+    done = desk.sweep(f"add {VECTORS} --ref ref.py:f --size n=1..5000", 1)
+    assert (done.sweep["failure"]["sizes"], done.sweep["skipped"]) == ({"n": 3}, 1)
+
+
 def test_a_wrong_shape_is_a_failure(desk):
     done = desk.sweep(f"add {VECTORS} --ref 'z = (x + y)[:5]' --max-elements 100", 1)
     assert done.report["message"] == "z has the shape [6], and should have [5]"

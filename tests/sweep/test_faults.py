@@ -53,7 +53,7 @@ def test_the_twin_passes_and_what_it_refuses_is_counted(desk):
 def test_a_sweep_in_which_nothing_ran_does_not_pass(desk):
     done = desk.sweep(f"{PROJECT} --in 'x=f16[n]' --in 'y=f16[n+1]' --cases 3", 2)
     assert "no case ran" in done.stderr
-    assert "the tiling of FaultyAdd refused the call" in done.stderr
+    assert "the tiling of FaultyAdd refused the call: y must be as x is" in done.stderr
 
 
 def test_attributes_take_sizes_and_kept_inputs_run_under_op(desk):

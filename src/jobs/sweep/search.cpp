@@ -10,6 +10,7 @@ namespace ascrig::jobs::sweep {
 namespace {
 
 constexpr size_t kDrawsAfterLine = 40;
+constexpr size_t kGlance = 10;
 constexpr size_t kMostWithoutRun = 400;
 constexpr int64_t kCheapValue = 32768;
 constexpr size_t kMostListed = 100000;
@@ -24,15 +25,21 @@ public:
         for (size_t types = 0; types < space_.combinations(); ++types) history_.run(space_.first(types));
         if (size_count() == 0) return;
         for (size_t size = 0; size < size_count(); ++size) line_through(space_.first(0), size).run(0);
-        draw_cases();
+        draw_cases(kDrawsAfterLine);
+        // A glance at each size first, since slow cases may leave no time to finish even one line.
+        for (size_t size = 0; size_count() > 1 && size < size_count(); ++size) {
+            walk(size % space_.combinations(), size, true, kGlance);
+            draw_cases(kGlance);
+        }
         const size_t lines = size_count() * space_.combinations();
+        const size_t allowance = std::clamp<size_t>(400 / lines, 40, 150);
         for (size_t line = 0, idle = 0; idle < lines; ++line) {
             const size_t before = history_.outcomes().size();
             if (before >= kMostWithoutRun && accepted(std::nullopt).empty()) return;
             // One line after another differs in both its size and its types.
             const size_t size = line % size_count();
-            walk((size + line / size_count()) % space_.combinations(), size, line < lines);
-            draw_cases();
+            walk((size + line / size_count()) % space_.combinations(), size, line < lines, allowance);
+            draw_cases(kDrawsAfterLine);
             idle = history_.outcomes().size() == before ? idle + 1 : 0;
         }
         for (size_t types = 0; types < space_.combinations(); ++types) list_rest(space_.first(types), 0);
@@ -71,7 +78,7 @@ private:
     }
 
     // At first through the smallest case that has run; then through others, and from anywhere along the line.
-    void walk(size_t types, size_t size, bool is_first) {
+    void walk(size_t types, size_t size, bool is_first, size_t allowance) {
         const std::vector<const Case*> cases = accepted(types);
         Case base = space_.first(types);
         if (!cases.empty()) {
@@ -79,7 +86,6 @@ private:
                             : *cases[below(cases.size())];
         }
         Line line = line_through(base, size);
-        const size_t allowance = std::clamp<size_t>(400 / (size_count() * space_.combinations()), 40, 150);
         line.climb();
         line.find_regimes(is_first ? 1 : of_any_scale(line.top()), allowance);
         line.run_each(line.multiples(), allowance);
@@ -110,8 +116,8 @@ private:
     }
 
     // Half of them change one size of a case that ran, since an operator may refuse nearly all that is drawn afresh.
-    void draw_cases() {
-        for (size_t draw = 0; draw < kDrawsAfterLine; ++draw) {
+    void draw_cases(size_t count) {
+        for (size_t draw = 0; draw < count; ++draw) {
             Case point = space_.first(below(space_.combinations()));
             const std::vector<const Case*> cases = accepted(point.types);
             const bool is_afresh = cases.empty() || below(2) == 0;

@@ -104,6 +104,13 @@ Outcome run_forked(const std::function<int()>& body, const std::string& report_p
     return outcome;
 }
 
+// What the operator's own code printed last, as it does when it says why it refuses.
+std::string last_words(const std::string& log) {
+    std::vector<std::string_view> lines = driver::split_at(log, "\n");
+    std::erase_if(lines, [](std::string_view line) { return line.starts_with("ascrig: ") || line.starts_with(' '); });
+    return lines.empty() ? "" : std::string(lines.back());
+}
+
 // The log ends with the report's message, which the Error brings again.
 [[noreturn]] void stop(const Outcome& outcome) {
     const std::string& log = outcome.log;
@@ -172,6 +179,8 @@ Outcome Subject::run(OperatorRequest request) const {
     const Verdict verdict = outcome.report.verdict;
     if (is_refusal(outcome.report)) {
         outcome.status = Status::refused;
+        if (const std::string reason = last_words(outcome.log); verdict == Verdict::failed && !reason.empty())
+            outcome.report.message += ": " + reason;
     } else if (verdict == Verdict::invalid || verdict == Verdict::unsupported) {
         stop(outcome);
     } else if (verdict != Verdict::clean) {

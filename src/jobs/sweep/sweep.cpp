@@ -75,7 +75,12 @@ private:
     History::Runner runner(const char* activity, double timeout) {
         return [this, activity, timeout](const Case& point) {
             show_progress(fmt::format("{}: case {}", activity, history_.outcomes().size() + 1));
-            return trials_.run(point, timeout);
+            try {
+                return trials_.run(point, timeout);
+            } catch (const Error& error) {
+                if (!history_.failure()) throw;
+                return skipped(error.what());  // the failure in hand matters more
+            }
         };
     }
 

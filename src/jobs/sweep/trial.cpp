@@ -49,13 +49,13 @@ Tensor of_rank(const Tensor& all, uint64_t rank) {
     return one;
 }
 
+}  // namespace
+
 Outcome skipped(const std::string& reason) {
     Outcome outcome{Status::skipped};
     outcome.report.message = reason;
     return outcome;
 }
-
-}  // namespace
 
 Trials::Trials(const SweepRequest& request, const Space& space)
     : request_(request),

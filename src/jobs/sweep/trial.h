@@ -6,6 +6,8 @@
 
 namespace ascrig::jobs::sweep {
 
+Outcome skipped(const std::string& reason);
+
 class Trials {
 public:
     Trials(const SweepRequest& request, const Space& space);  // throws Error

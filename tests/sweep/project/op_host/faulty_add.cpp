@@ -1,5 +1,6 @@
 // An add whose tiling has the fault that its attribute names, or none.
 #include <algorithm>
+#include <cstdio>
 #include <string>
 
 #include "../op_kernel/faulty_add_tiling.h"
@@ -52,8 +53,10 @@ ge::graphStatus tile(gert::TilingContext* context) {
     auto& data = *context->GetTilingData<FaultyAddTilingData>();
     data.count = x.GetShapeSize();
     data.row = x == y ? 0 : y.GetShapeSize();
-    if (x != y && (x.GetDimNum() != 2 || y.GetDimNum() != 1 || x[1] != y[0] || y[0] > kLongestRow))
+    if (x != y && (x.GetDimNum() != 2 || y.GetDimNum() != 1 || x[1] != y[0] || y[0] > kLongestRow)) {
+        std::puts("y must be as x is, or a short row of it");
         return ge::GRAPH_FAILED;
+    }
     const uint32_t bytes = context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT ? 4 : 2;
     cut(data, *context->GetAttrs()->GetInt(1), bytes, fault);
     context->SetBlockDim(share(data, fault));
