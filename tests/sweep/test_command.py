@@ -110,8 +110,7 @@ def test_python_gets_the_values_that_were_asked_for(desk):
     ],
 )
 def test_accuracy_rules(desk, element, reference, options, code):
-    source = f"import numpy as np\nfrom numpy import inf, nan, where\ni = np.arange(1000)\nf = lambda: 0 * i + {reference}\n"
-    desk.write("ref.py", source)
+    desk.write("ref.py", f"from numpy import *\ni = arange(1000)\nf = lambda: 0 * i + {reference}\n")
     inputs = f"--in 'x={element}[1000]' --in 'y={element}[1000]' --range x=1..1 --range y=1..1"
     desk.sweep(f"add {inputs} --ref ref.py:f {options}", code)
 
@@ -125,10 +124,7 @@ def test_one_element_that_cancels_is_judged_with_others(desk):
     """Each sum is off by 1/256. The first is 0, and the later ones are 2 and -2."""
     desk.write(
         "ref.py",
-        "signs = [0] + [1, -1] * 8\n"
-        "x = lambda: [signs.pop(0)]\n"
-        "y = lambda x: x\n"
-        "z = lambda x, y: x + y + 1 / 256\n",
+        "signs = [0] + [1, -1] * 8\nx = lambda: [signs.pop(0)]\ny = lambda x: x\nz = lambda x, y: x + y + 1 / 256\n",
     )
     words = "add --in 'x=f16[1]' --in 'y=f16[1]' --generate x=ref.py:x --generate y=ref.py:y --ref ref.py:z"
     desk.sweep(words + " --accuracy norm --rtol 0.0021")

@@ -179,7 +179,7 @@ Outcome Subject::run(OperatorRequest request) const {
     const Verdict verdict = outcome.report.verdict;
     if (is_refusal(outcome.report)) {
         outcome.status = Status::refused;
-        if (const std::string reason = last_words(outcome.log); verdict == Verdict::failed && !reason.empty())
+        if (const std::string reason = last_words(outcome.log); !reason.empty())
             outcome.report.message += ": " + reason;
     } else if (verdict == Verdict::invalid || verdict == Verdict::unsupported) {
         stop(outcome);
