@@ -9,12 +9,18 @@ set_source_files_properties(support/kernels.cpp PROPERTIES COMPILE_DEFINITIONS A
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC ascrig_library GTest::gtest GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(test_support PUBLIC -O0 ${ASCRIG_KERNEL_FLAGS})
+# The tests reuse its precompiled header, so it is compiled as they are.
+set_target_properties(test_support PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(test_support PRIVATE -fPIE)
+target_precompile_headers(test_support PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <random> <span>
+    <gmock/gmock.h>)
 
 # ascrig_test(<name> [libraries...]) makes test_<name> from the sources of the current folder.
 function(ascrig_test name)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_executable(test_${name} ${sources})
     target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+    target_precompile_headers(test_${name} REUSE_FROM test_support)
     gtest_discover_tests(test_${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 

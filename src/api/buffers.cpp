@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/contracts.h"
+#include "api/copy/lowering.h"
 #include "api/core_state.h"
 #include "api/matmul/tscm.h"
 
@@ -13,8 +14,6 @@ namespace ascrig::api {
 namespace {
 
 constexpr uint32_t kMostPipeBuffers = 64;
-
-uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
 std::span<QueueBuffer> buffers_of(CoreState& state) { return {state.buffers.data(), state.buffers_used}; }
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "api/copy/lowering.h"
 #include "api/shuffle/operands.h"
 #include "isa/footprints.h"
 
@@ -15,9 +16,6 @@ using isa::SumOrder;
 namespace result_register = machine::result_register;
 
 constexpr isa::TypeSet kFloats = isa::kF16 | isa::kF32;
-
-uint64_t ceil_div(uint64_t value, uint64_t divisor) { return (value + divisor - 1) / divisor; }
-uint64_t whole_blocks(uint64_t bytes) { return ceil_div(bytes, kBlockBytes) * kBlockBytes; }
 
 Op operation_of(Fold fold, FoldGroup group) {
     static constexpr Op kBlocks[] = {Op::sum_blocks, Op::max_blocks, Op::min_blocks};

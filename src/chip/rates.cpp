@@ -7,7 +7,7 @@
 namespace ascrig::chip {
 namespace {
 
-constexpr Rates kDav2201{
+constexpr Rates kRates2201{
     .cycles_per_us = 0,
     .nominal_hbm_bytes_per_us = 1.8e6,  // [ex]
     .nominal_l2_bytes_per_us = 5.2e6,
@@ -42,7 +42,7 @@ constexpr Rates kDav2201{
 #include "chip/fitted_2201.def"
 };
 
-constexpr Rates kDav3510{
+constexpr Rates kRates3510{
     .cycles_per_us = 0,
     .nominal_hbm_bytes_per_us = 1.6e6,  // [ex]
     .nominal_l2_bytes_per_us = 5.2e6,
@@ -98,7 +98,7 @@ static_assert(sizeof(FittedRates) == std::size(kFitted) * sizeof(double));
 }  // namespace
 
 Rates rates_of(const Chip& chip) {
-    Rates rates = chip.architecture.has_register_api ? kDav3510 : kDav2201;
+    Rates rates = chip.architecture.has_register_api ? kRates3510 : kRates2201;
     rates.cycles_per_us = chip.clock_mhz;
     rates.l2_bytes = chip.l2_bytes;
     rates.link = links_of(chip.fabric);

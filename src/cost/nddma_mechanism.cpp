@@ -9,15 +9,15 @@
 namespace ascrig::cost {
 namespace {
 
-using Axis = isa::ViewAxis<double>;
+using LoopAxis = isa::ViewAxis<double>;
 
 // Axes whose steps leave no line out make one stretch, and the others repeat that.
-double count_lines(std::span<const Axis*> axes, double element_bytes, double line_bytes) {
-    std::ranges::sort(axes, {}, &Axis::source_stride);
+double count_lines(std::span<const LoopAxis*> axes, double element_bytes, double line_bytes) {
+    std::ranges::sort(axes, {}, &LoopAxis::source_stride);
     double stretch = element_bytes;
     double stretches = 1;
     double alignment = line_bytes;
-    for (const Axis* axis : axes) {
+    for (const LoopAxis* axis : axes) {
         const double stride = axis->source_stride * element_bytes;
         if (stretches == 1 && stride - stretch < line_bytes) {
             stretch += (axis->actual_size - 1) * stride;
@@ -53,15 +53,15 @@ double cycles_of(const NddmaCall<double>& call, const chip::NddmaRates& rates) {
 
 NddmaWork work_of(const NddmaCall<double>& call, const chip::NddmaRates& rates) {
     NddmaWork work;
-    std::array<const Axis*, kMostNddmaAxes> storage{};
-    for (const Axis& axis : call.axes) {
+    std::array<const LoopAxis*, kMostNddmaAxes> storage{};
+    for (const LoopAxis& axis : call.axes) {
         work.elements *= axis.actual_size;
         if (axis.actual_size != 1) storage.at(work.rank++) = &axis;
     }
     const std::span axes(storage.data(), work.rank);
-    std::ranges::sort(axes, {}, &Axis::destination_stride);
+    std::ranges::sort(axes, {}, &LoopAxis::destination_stride);
     double row = 1;
-    for (const Axis* axis : axes) {
+    for (const LoopAxis* axis : axes) {
         if (axis->source_stride == row && axis->destination_stride == row) row *= axis->actual_size;
     }
     work.is_burst = row * call.element_bytes >= rates.line_bytes;
@@ -81,7 +81,7 @@ NddmaCost<double> mechanism_cost(const NddmaCall<double>& call, const chip::Nddm
     // A kernel loops over the axes that one call cannot take.
     NddmaCost<double> cost =
         mechanism_cost({call.element_bytes, call.axes.first(kHighestNddmaRank), call.cores}, rates);
-    for (const Axis& axis : call.axes.subspan(kHighestNddmaRank)) {
+    for (const LoopAxis& axis : call.axes.subspan(kHighestNddmaRank)) {
         cost.cycles =
             cost.cycles && axis.actual_size > 0 ? std::optional(*cost.cycles * axis.actual_size) : std::nullopt;
     }

@@ -163,12 +163,12 @@ private:
     std::vector<Candidate>& found_;
 };
 
-bool is_same(const Plan& one, const Plan& other) { return std::memcmp(&one, &other, sizeof(Plan)) == 0; }
+bool is_same_plan(const Plan& one, const Plan& other) { return std::memcmp(&one, &other, sizeof(Plan)) == 0; }
 
 // The estimate cannot tell close candidates apart, so the best are played through, as far as `turns` go.
 void rank(std::vector<Candidate>& found, const std::vector<Estimator>& estimators, const Target& target, double turns) {
     std::ranges::stable_sort(found, {}, &Candidate::microseconds);
-    const auto repeats = std::ranges::unique(found, is_same, &Candidate::plan);
+    const auto repeats = std::ranges::unique(found, is_same_plan, &Candidate::plan);
     found.erase(repeats.begin(), repeats.end());
     const double limit = found[0].microseconds * kReplayedWithin;
     auto end = found.begin();
@@ -247,7 +247,8 @@ TiledNest tile_nest(const Program& program, const Nest& nest, const Target& targ
         std::ranges::replace(symbols, -1, kUnbounded);
         choice.plan = search(program, tiled.schedules, symbols, target, path, is_thorough)[0].plan;
         // One that only the last bound tells from the next is not needed.
-        if (number % bounds.size() != 0 && is_same(tiled.choices.back().plan, choice.plan)) tiled.choices.pop_back();
+        if (number % bounds.size() != 0 && is_same_plan(tiled.choices.back().plan, choice.plan))
+            tiled.choices.pop_back();
         tiled.choices.push_back(choice);
     }
     return tiled;

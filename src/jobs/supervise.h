@@ -12,6 +12,9 @@ namespace ascrig::jobs {
 // If the command's output is `captured`, its stderr is printed only when it goes wrong.
 report::Report supervise(driver::Command command, runtime::Options options, driver::Completion* captured = nullptr);
 
+// Set for a command that runs itself again under the debugger.
+inline constexpr const char* kUnderDebugger = "ASCRIG_UNDER_GDB";
+
 // Hands the terminal to gdb, with the program loaded.
 report::Report debug(driver::Command command, runtime::Options options);
 

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "support/rounding.h"
+
 namespace ascrig::machine {
 namespace {
 
@@ -18,8 +20,6 @@ constexpr uint64_t kWindowMargin = uint64_t{8} << 30;
 constexpr uint64_t kNarrowMargin = uint64_t{64} << 10;
 constexpr size_t kQuarantineLength = 128;
 constexpr int kLazy = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
 bool address_space_is_limited() {
     rlimit limit{};

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-constexpr const char* kSchema =
+constexpr const char* kSarifSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 constexpr const char* kRootId = "%SRCROOT%";
 // Code scanning refuses a whole log if one result has no file.
@@ -181,7 +181,7 @@ std::string to_sarif(const Report& report, const std::string& folder) {
                 {"results", Json::array()},
                 {"properties", {{"suppressed", report.suppressed}}}};
     for (const Finding& finding : report.findings) run["results"].push_back(results.result_of(finding));
-    const Json log = {{"$schema", kSchema}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
+    const Json log = {{"$schema", kSarifSchema}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
     return log.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -43,7 +43,7 @@ bool debugger_takes_trap() {
 }
 
 // Not the message, which differs from core to core.
-std::string identity_of(const report::Finding& finding) {
+std::string rule_and_lines_of(const report::Finding& finding) {
     std::set<std::string> lines;
     for (const report::Location& location : finding.locations) {
         if (!location.stack.empty()) lines.insert(fmt::format("{}:{}", location.stack[0].file, location.stack[0].line));
@@ -59,7 +59,7 @@ bool stop_in_debugger(const report::Finding& finding) {
     static auto* const kStoppedAt = new std::set<std::string>;
     const std::lock_guard lock(one_at_a_time);
     if (trap_was_delivered || !is_traced()) return false;
-    if (!kStoppedAt->insert(identity_of(finding)).second) return true;
+    if (!kStoppedAt->insert(rule_and_lines_of(finding)).second) return true;
     announce(finding);
     return debugger_takes_trap();
 }

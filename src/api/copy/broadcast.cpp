@@ -13,7 +13,7 @@
 namespace ascrig::api {
 namespace {
 
-constexpr const char* kName = "Broadcast";
+constexpr const char* kBroadcast = "Broadcast";
 
 // More than any memory holds, so that the machine refuses the footprint, yet safe to multiply by a size.
 constexpr uint64_t kTooManyBytes = uint64_t{1} << 31;
@@ -45,8 +45,8 @@ void require_constant_rank(Core& core, const char* api_name, int32_t constant_ra
 
 void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape destination, Shape source) {
     require_type(core, Op::broadcast, ends.type);
-    require_memory(core, kName, "dst", *ends.destination, Memory::ub);
-    require_memory(core, kName, "src", *ends.source, Memory::ub);
+    require_memory(core, kBroadcast, "dst", *ends.destination, Memory::ub);
+    require_memory(core, kBroadcast, "src", *ends.source, Memory::ub);
     isa::BroadcastDetails details;
     details.element_bytes = element_bytes(ends);
     const uint64_t written = bytes_of(destination, details.element_bytes);
@@ -61,7 +61,7 @@ void lower(Core& core, Instruction& instruction, const CopyEnds& ends, Shape des
 }
 
 void add_scratch(Core& core, Instruction& instruction, const TensorRef& scratch, uint64_t bytes) {
-    require_memory(core, kName, "sharedTmpBuffer", scratch, Memory::ub);
+    require_memory(core, kBroadcast, "sharedTmpBuffer", scratch, Memory::ub);
     if (scratch.bytes < static_cast<int64_t>(bytes)) {
         return core.flag(
             Rule::scratch_size,
@@ -80,7 +80,7 @@ void broadcast_axis(const CopyEnds& ends, uint32_t rank, uint32_t axis, const ui
     Core& core = current_core();
     const Shape destination(destination_shape, rank);
     const Shape source(source_shape, rank);
-    require_broadcastable(core, kName, destination, source);
+    require_broadcastable(core, kBroadcast, destination, source);
     Instruction instruction(Op::broadcast, Pipe::v);
     lower(core, instruction, ends, destination, source);
 
@@ -126,7 +126,7 @@ void broadcast_shapes(const CopyEnds& ends, const BroadcastShapes* tiling, int32
     if (tiling == nullptr || tiling->rank == 0 || tiling->rank > kMaxBroadcastRank) {
         core.stop(Rule::parameter_range, "Broadcast: tiling was never filled in", "call GetBroadcastTilingInfo first");
     }
-    require_constant_rank(core, kName, constant_rank, tiling->rank);
+    require_constant_rank(core, kBroadcast, constant_rank, tiling->rank);
     const Shape destination(destination_shape, tiling->rank);
     const Shape source(source_shape, tiling->rank);
     const Shape tiled_destination(tiling->destination, tiling->rank);

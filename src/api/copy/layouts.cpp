@@ -11,7 +11,7 @@ namespace {
 
 using isa::Transfer;
 
-constexpr const char* kName = "DataCopy";
+constexpr const char* kDataCopy = "DataCopy";
 constexpr int64_t kFractalColumns = 16;
 constexpr int64_t kSmallC0Columns = 4;
 
@@ -79,7 +79,7 @@ void copy_slices(const CopyEnds& ends, const Slice* destination, const Slice* so
     Core& core = current_core();
     const Pipe pipe = route_between_gm_and_ub(core, Op::copy, ends);
     require_type(core, "DataCopy of slices", ends.type, kSliceTypes[core.architecture().index]);
-    require_range(core, kName, "dimValue", rank, 1, kMaxSliceRank);
+    require_range(core, kDataCopy, "dimValue", rank, 1, kMaxSliceRank);
     const SlicedTensor to = sliced(core, "dstSliceInfo", *ends.destination, destination, rank, element_bytes(ends));
     const SlicedTensor from = sliced(core, "srcSliceInfo", *ends.source, source, rank, element_bytes(ends));
     Transfer transfer(uint64_t{source[0].burst} * kBlockBytes);
@@ -104,13 +104,13 @@ void load_as_nz(const CopyEnds& ends, const Matrices& matrices, bool small_c0) {
     const Pipe pipe = route_between_gm_and_ub(core, Op::copy, ends);
     require_type(core, "DataCopy from ND to NZ", ends.type, kToNzTypes[core.architecture().index]);
     require_feature(core, !small_c0 || core.architecture().has_copy_modes, "DataCopy with enableSmallC0");
-    expect_range(core, kName, "ndNum", matrices.count, 0, kMostBursts);
-    expect_range(core, kName, "nValue", matrices.rows, 0, 16384);
-    expect_range(core, kName, "dValue", matrices.columns, 0, UINT16_MAX);
+    expect_range(core, kDataCopy, "ndNum", matrices.count, 0, kMostBursts);
+    expect_range(core, kDataCopy, "nValue", matrices.rows, 0, 16384);
+    expect_range(core, kDataCopy, "dValue", matrices.columns, 0, UINT16_MAX);
     const int64_t element = element_bytes(ends);
     const auto stride = [&](const char* parameter, uint64_t steps, uint64_t value, int64_t least, int64_t most) {
         if (steps <= 1) return int64_t{0};
-        require_range(core, kName, parameter, static_cast<int64_t>(value), least, most);
+        require_range(core, kDataCopy, parameter, static_cast<int64_t>(value), least, most);
         return static_cast<int64_t>(value);
     };
     const bool is_small = small_c0 && matrices.columns <= kSmallC0Columns;
@@ -146,12 +146,12 @@ void store_as_nd(const CopyEnds& ends, const Matrices& matrices) {
     const Pipe pipe = route_between_gm_and_ub(core, Op::copy, ends);
     require_type(core, "DataCopy from NZ to ND", ends.type, kToNdTypes[core.architecture().index]);
     if (element_bytes(ends) == 1) not_modelled("DataCopy from NZ to ND of an 8-bit type");
-    expect_range(core, kName, "ndNum", matrices.count, 0, kMostBursts);
-    expect_range(core, kName, "nValue", matrices.rows, 1, 8192);
-    expect_range(core, kName, "dValue", matrices.columns, 1, 8192);
-    expect_range(core, kName, "srcNStride", matrices.nz_column_stride, 0, 4096);
+    expect_range(core, kDataCopy, "ndNum", matrices.count, 0, kMostBursts);
+    expect_range(core, kDataCopy, "nValue", matrices.rows, 1, 8192);
+    expect_range(core, kDataCopy, "dValue", matrices.columns, 1, 8192);
+    expect_range(core, kDataCopy, "srcNStride", matrices.nz_column_stride, 0, 4096);
     if (matrices.count > 1)
-        expect_range(core, kName, "srcNdMatrixStride", static_cast<int64_t>(matrices.nz_matrix_stride), 1, 512);
+        expect_range(core, kDataCopy, "srcNdMatrixStride", static_cast<int64_t>(matrices.nz_matrix_stride), 1, 512);
     if (matrices.columns % kFractalColumns != 0) {
         core.flag(Rule::parameter_range,
                   fmt::format("DataCopy: dValue is {}, and must be a multiple of 16", matrices.columns));

@@ -6,13 +6,14 @@
 #include "api/contracts.h"
 #include "ascrig/api/copies.h"
 #include "isa/transfer.h"
+#include "support/rounding.h"
 
 namespace ascrig::api {
 
 inline constexpr int64_t kMostBursts = 4095;
 inline constexpr int64_t kLongestGmStride = (int64_t{1} << 40) - 1;
 
-inline uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
+inline uint64_t whole_blocks(uint64_t bytes) { return round_up(bytes, kBlockBytes); }
 
 // Of one element, or of a pair of 4-bit ones.
 inline uint32_t element_bytes(const CopyEnds& ends) { return (ends.element_bits + 7) / 8; }

@@ -6,12 +6,12 @@
 namespace ascrig::api {
 namespace {
 
-constexpr const char* kName = "DataCopy (NDDMA)";
-constexpr int64_t kLongestLoop = (1 << 20) - 1;
+constexpr const char* kNddmaCopy = "DataCopy (NDDMA)";
+constexpr int64_t kLongestNddmaLoop = (1 << 20) - 1;
 
 uint64_t padding_of(Core& core, const char* parameter, int32_t for_all_axes, uint8_t own) {
     if (for_all_axes == NddmaLoops::kPerAxis) return own;
-    require_range(core, kName, parameter, for_all_axes, 0, UINT8_MAX);
+    require_range(core, kNddmaCopy, parameter, for_all_axes, 0, UINT8_MAX);
     return for_all_axes;
 }
 
@@ -41,8 +41,8 @@ bool flag_interleaved_loops(Core& core, const Footprint& destination) {
     if (culprit < 0) return false;
     const auto element = static_cast<int64_t>(destination.run);
     core.flag(Rule::operand_overlap,
-              fmt::format("{}: loopDstStride[{}] is {}, but one step of that loop spans {} elements", kName, culprit,
-                          destination.axes[culprit].stride / element, culprit_span / element),
+              fmt::format("{}: loopDstStride[{}] is {}, but one step of that loop spans {} elements", kNddmaCopy,
+                          culprit, destination.axes[culprit].stride / element, culprit_span / element),
               "loops whose destination strides ascend may not overlap or interleave; count their padding too");
     return true;
 }
@@ -60,8 +60,8 @@ void load_nddma(const CopyEnds& ends, const NddmaLoops& loops) {
         // A loop of one step never uses its source stride, and kernels leave anything there.
         const auto source_stride = static_cast<int64_t>(loops.source_strides[index]);
         const bool is_in_range = source_stride >= 0 && source_stride <= kLongestGmStride;
-        require_range(core, kName, "loopSize", size, 0, kLongestLoop);
-        if (size > 1) require_range(core, kName, "loopSrcStride", source_stride, 0, kLongestGmStride);
+        require_range(core, kNddmaCopy, "loopSize", size, 0, kLongestNddmaLoop);
+        if (size > 1) require_range(core, kNddmaCopy, "loopSrcStride", source_stride, 0, kLongestGmStride);
         transfer.add({size, loops.destination_strides[index] * element, is_in_range ? source_stride * element : 0});
         has_source &= size != 0;
     }
@@ -80,7 +80,8 @@ void load_nddma(const CopyEnds& ends, const NddmaLoops& loops) {
         is_padded |= left + right != 0;
         uint64_t& count = destination.footprint.axes[index].count;
         count += left + right;
-        if (count > 1) require_range(core, kName, "loopDstStride", loops.destination_strides[index], 0, kLongestLoop);
+        if (count > 1)
+            require_range(core, kNddmaCopy, "loopDstStride", loops.destination_strides[index], 0, kLongestNddmaLoop);
     }
     if (is_padded) check_padding(core, ends, loops);
     expect_distinct_runs(core, instruction, core.is_checked() && flag_interleaved_loops(core, destination.footprint));

@@ -9,15 +9,15 @@
 namespace ascrig::api {
 namespace {
 
-constexpr const char* kName = "DataCopyPad";
+constexpr const char* kDataCopyPad = "DataCopyPad";
 constexpr int64_t kLongestBurst = (1 << 21) - 1;
 constexpr int64_t kLongestLoop = (1 << 21) - 1;
 
 void check_bursts(Core& core, const CopyEnds& ends, const Bursts& bursts, bool compact) {
     const bool has_modes = core.architecture().has_copy_modes;
     require_feature(core, has_modes || !compact, "DataCopyPad in compact mode");
-    expect_range(core, kName, "blockCount", bursts.count, 0, kMostBursts);
-    expect_range(core, kName, "blockLen", bursts.length, 0, kLongestBurst);
+    expect_range(core, kDataCopyPad, "blockCount", bursts.count, 0, kMostBursts);
+    expect_range(core, kDataCopyPad, "blockLen", bursts.length, 0, kLongestBurst);
     if (ends.type != ElementType::opaque && (bursts.length & (element_bytes(ends) - 1)) != 0 && core.is_checked()) {
         core.flag(Rule::parameter_range,
                   fmt::format("DataCopyPad: blockLen is {}, which is no whole number of {}", bursts.length,
@@ -26,11 +26,12 @@ void check_bursts(Core& core, const CopyEnds& ends, const Bursts& bursts, bool c
     }
     if (bursts.count <= 1) return;
     const bool loads = ends.source->memory == Memory::gm;
-    require_range(core, kName, loads ? "srcStride" : "dstStride", loads ? bursts.source_gap : bursts.destination_gap,
-                  has_modes && loads ? -int64_t{bursts.length} : 0, has_modes ? kLongestGmStride : UINT32_MAX);
+    require_range(core, kDataCopyPad, loads ? "srcStride" : "dstStride",
+                  loads ? bursts.source_gap : bursts.destination_gap, has_modes && loads ? -int64_t{bursts.length} : 0,
+                  has_modes ? kLongestGmStride : UINT32_MAX);
     if (compact) return;
-    require_range(core, kName, loads ? "dstStride" : "srcStride", loads ? bursts.destination_gap : bursts.source_gap, 0,
-                  has_modes ? UINT16_MAX : UINT32_MAX);
+    require_range(core, kDataCopyPad, loads ? "dstStride" : "srcStride",
+                  loads ? bursts.destination_gap : bursts.source_gap, 0, has_modes ? UINT16_MAX : UINT32_MAX);
 }
 
 // `ub_bytes` is what one burst takes up in UB.
@@ -52,8 +53,8 @@ isa::Transfer padded_transfer(Core& core, const CopyEnds& ends, const Bursts& bu
 
 void check_padding(Core& core, const CopyEnds& ends, const Padding& padding) {
     const int64_t per_block = isa::kBlockBits / ends.element_bits;
-    expect_range(core, kName, "leftPadding", padding.left, 0, per_block);
-    expect_range(core, kName, "rightPadding", padding.right, 0, per_block);
+    expect_range(core, kDataCopyPad, "leftPadding", padding.left, 0, per_block);
+    expect_range(core, kDataCopyPad, "rightPadding", padding.right, 0, per_block);
     if (ends.element_bits == 64 && padding.has_value && padding.value != 0) {
         core.flag(Rule::parameter_range, "DataCopyPad: paddingValue must be 0 for a 64-bit type",
                   "copy the tensor as pairs of 32-bit elements, or write the padding with Duplicate");

@@ -15,7 +15,7 @@ using isa::kFractalBytes;
 using isa::Transfer;
 using isa::TransferAxis;
 
-constexpr const char* kName = "LoadData";
+constexpr const char* kLoadFractals = "LoadData";
 constexpr int64_t kMostRepeats = 255;
 constexpr int64_t kLargestFill = 32767;
 constexpr isa::TypeSet kScaledTypes =
@@ -39,13 +39,13 @@ void issue_load(Core& core, Op op, const CopyEnds& ends, int64_t offset, const T
 bool check_route(Core& core, const CopyEnds& ends, bool transposes) {
     require_type(core, Op::load_fractals, ends.type);
     if (ends.source->memory != Memory::gm) {
-        require_l1_to_l0(core, kName, ends);
+        require_l1_to_l0(core, kLoadFractals, ends);
         return transposes;
     }
     if (is_l0_input(ends.destination->memory)) {
         require_feature(core, core.architecture().writes_l0_directly, "LoadData from GM to L0A or L0B");
     } else {
-        require_memory(core, kName, "dst", *ends.destination, Memory::l1);
+        require_memory(core, kLoadFractals, "dst", *ends.destination, Memory::l1);
     }
     if (transposes) {
         core.flag(Rule::parameter_range, report::Severity::warning, "LoadData: ifTranspose does nothing from GM",
@@ -85,7 +85,7 @@ void require_l1_to_l0(Core& core, const char* api_name, const CopyEnds& ends) {
 void load_fractal_line(const CopyEnds& ends, const FractalLine& line) {
     Core& core = current_core();
     const bool transposes = check_route(core, ends, line.transposes);
-    expect_range(core, kName, "repeatTimes", line.repeats, 0, kMostRepeats);
+    expect_range(core, kLoadFractals, "repeatTimes", line.repeats, 0, kMostRepeats);
     const int64_t stride = line.descends ? -int64_t{line.source_stride} : line.source_stride;
     const TransferAxis repeats = in_fractals(line.repeats, int64_t{line.destination_gap} + 1, stride);
     const int64_t offset = line.start * kFractalBytes;
@@ -102,9 +102,9 @@ void load_fractal_grid(const CopyEnds& ends, const FractalGrid& grid) {
     Core& core = current_core();
     require_feature(core, core.architecture().has_grid_loads, "LoadData with LoadData2DParamsV2");
     const bool transposes = check_route(core, ends, grid.transposes);
-    expect_range(core, kName, "mStep", grid.rows, 0, kMostRepeats);
-    expect_range(core, kName, "kStep", grid.columns, 0, kMostRepeats);
-    expect_range(core, kName, "srcStride", grid.source_stride, -UINT16_MAX, UINT16_MAX);
+    expect_range(core, kLoadFractals, "mStep", grid.rows, 0, kMostRepeats);
+    expect_range(core, kLoadFractals, "kStep", grid.columns, 0, kMostRepeats);
+    expect_range(core, kLoadFractals, "srcStride", grid.source_stride, -UINT16_MAX, UINT16_MAX);
     const int64_t from = grid.source_stride;
     const int64_t to = grid.destination_stride;
     const auto offset =
@@ -131,10 +131,10 @@ void load_scales(const TensorRef& matrix, ElementType matrix_type, const TensorR
     constexpr const char* kForm = "LoadData with MX scales";
     require_feature(core, core.architecture().bytes_of(Memory::l0a_scales) != 0, kForm);
     require_type(core, kForm, matrix_type, kScaledTypes);
-    require_memory(core, kName, "srcMx", scales, Memory::l1);
-    require_l1_to_l0(core, kName, {&matrix, &scales, matrix_type, 0});
-    expect_range(core, kName, "xStep", grid.rows, 0, kMostRepeats);
-    expect_range(core, kName, "yStep", grid.columns, 0, kMostRepeats);
+    require_memory(core, kLoadFractals, "srcMx", scales, Memory::l1);
+    require_l1_to_l0(core, kLoadFractals, {&matrix, &scales, matrix_type, 0});
+    expect_range(core, kLoadFractals, "xStep", grid.rows, 0, kMostRepeats);
+    expect_range(core, kLoadFractals, "yStep", grid.columns, 0, kMostRepeats);
     const TensorRef store = beside(core, matrix, matrix.memory == Memory::l0a ? Memory::l0a_scales : Memory::l0b_scales,
                                    isa::kBytesPerScaleByte);
     const int64_t from = int64_t{grid.source_stride} * kBlockBytes;

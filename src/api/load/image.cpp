@@ -16,7 +16,7 @@ using isa::ImageDetails;
 using isa::kFractalBytes;
 using isa::kFractalRows;
 
-constexpr const char* kName = "LoadData";
+constexpr const char* kLoadImage = "LoadData";
 constexpr int64_t kMostPixels = 32767;
 constexpr int64_t kLongestFilterStride = 63;
 constexpr uint32_t kLeastBoundary = 1024;
@@ -27,15 +27,15 @@ int64_t in_units(int64_t value, int64_t unit) { return (value + unit - 1) / unit
 bool check_form(Core& core, const CopyEnds& ends, const ImageWindow& window) {
     require_type(core, "LoadData in three dimensions", ends.type,
                  isa::describe(Op::load_image).types[core.architecture().index]);
-    require_l1_to_l0(core, kName, ends);
+    require_l1_to_l0(core, kLoadImage, ends);
     require_feature(core, !window.has_small_k, "LoadData with enSmallK");
     const bool transposes = window.transposes || ends.destination->memory == Memory::l0b;
     if (transposes && !core.architecture().has_grid_loads) {
         require_type(core, "LoadData in three dimensions, transposing or into L0B,", ends.type, isa::k16And32Bits);
     }
-    expect_range(core, kName, "mStartPt", window.m_start, 0, kMostPixels);
-    expect_range(core, kName, "strideW", window.across.stride, 0, kLongestFilterStride);
-    expect_range(core, kName, "strideH", window.down.stride, 0, kLongestFilterStride);
+    expect_range(core, kLoadImage, "mStartPt", window.m_start, 0, kMostPixels);
+    expect_range(core, kLoadImage, "strideW", window.across.stride, 0, kLongestFilterStride);
+    expect_range(core, kLoadImage, "strideH", window.down.stride, 0, kLongestFilterStride);
     return transposes;
 }
 
@@ -139,8 +139,8 @@ void add_source(Core& core, Instruction& instruction, const CopyEnds& ends, Imag
     if (const uint32_t boundary = core.registers.image.boundary; boundary != 0) {
         const TensorRef l1 = core.memory(Memory::l1);
         const int64_t start = source.address - l1.address;
-        require_range(core, kName, "the offset of src, which must lie below SetLoadDataBoundary's value,", start, 0,
-                      int64_t{boundary} - 1);
+        require_range(core, kLoadImage, "the offset of src, which must lie below SetLoadDataBoundary's value,", start,
+                      0, int64_t{boundary} - 1);
         if (start + image.planes * plane_bytes + pixels * image.tail_bytes > boundary) {
             source = l1;
             image.origin = start;

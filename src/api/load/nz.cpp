@@ -5,7 +5,7 @@
 namespace ascrig::api {
 namespace {
 
-constexpr const char* kName = "DataCopy";
+constexpr const char* kCopyToNz = "DataCopy";
 constexpr int64_t kMostRows = 16384;
 constexpr int64_t kLongestNzStride = 16384;
 constexpr int64_t kMostWideColumns = (1 << 21) - 1;
@@ -17,16 +17,16 @@ void load_matrices(Core& core, Op op, const CopyEnds& ends, const Matrices& matr
     require_type(core, by_rows ? "DataCopy from ND to NZ" : "DataCopy from DN to NZ", ends.type,
                  isa::describe(op).types[core.architecture().index]);
     require_feature(core, !small_c0 || is_wide, "DataCopy with enableSmallC0");
-    expect_range(core, kName, by_rows ? "ndNum" : "dnNum", matrices.count, 0, kMostBursts);
-    expect_range(core, kName, "nValue", matrices.rows, 0, kMostRows);
-    expect_range(core, kName, "dValue", matrices.columns, 0, is_wide ? kMostWideColumns : UINT16_MAX);
+    expect_range(core, kCopyToNz, by_rows ? "ndNum" : "dnNum", matrices.count, 0, kMostBursts);
+    expect_range(core, kCopyToNz, "nValue", matrices.rows, 0, kMostRows);
+    expect_range(core, kCopyToNz, "dValue", matrices.columns, 0, is_wide ? kMostWideColumns : UINT16_MAX);
 
     // A stride that is never taken may hold anything.
     const bool is_empty = matrices.count == 0 || matrices.rows == 0 || matrices.columns == 0;
     const auto axis = [&](const char* parameter, uint64_t count, uint64_t stride, int64_t least, int64_t most,
                           int64_t unit) {
         if (count <= 1 || is_empty) return Axis{is_empty ? 0 : count, 0};
-        require_range(core, kName, parameter, static_cast<int64_t>(stride), least, most);
+        require_range(core, kCopyToNz, parameter, static_cast<int64_t>(stride), least, most);
         return Axis{count, static_cast<int64_t>(stride) * unit};
     };
     const int64_t element = element_bytes(ends);
@@ -66,7 +66,7 @@ void load_rows_into_l1(Core& core, const CopyEnds& ends, const Matrices& matrice
     if (ends.source->memory == Memory::ub) {
         expect_range(core, "DataCopy from UB to L1", "ndNum", matrices.count, 1, 1);
     } else {
-        require_memory(core, kName, "src", *ends.source, Memory::gm);
+        require_memory(core, kCopyToNz, "src", *ends.source, Memory::gm);
     }
     load_matrices(core, Op::load_nd_as_nz, ends, matrices, small_c0);
 }

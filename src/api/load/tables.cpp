@@ -8,7 +8,7 @@ namespace {
 
 using isa::Transfer;
 
-constexpr const char* kName = "DataCopy";
+constexpr const char* kCopyTable = "DataCopy";
 constexpr int64_t kBiasAlignment = 64;
 constexpr int64_t kQuantiserAlignment = 128;
 
@@ -19,7 +19,7 @@ void issue_table(Core& core, const CopyEnds& ends, ElementType destination_type,
     const Op op = is_bias ? Op::load_bias : Op::load_quantisers;
     require_type(core, is_bias ? "DataCopy to the bias table" : "DataCopy to the fixpipe buffer", ends.type,
                  isa::describe(op).types[core.architecture().index]);
-    require_memory(core, kName, "src", *ends.source, Memory::l1);
+    require_memory(core, kCopyTable, "src", *ends.source, Memory::l1);
     Instruction instruction(op, is_bias ? Pipe::mte1 : Pipe::fix);
     add_ends(instruction, ends, transfer);
     Operand& destination = instruction.operands[0];
@@ -46,7 +46,7 @@ int64_t growth_of(Core& core, const CopyEnds& ends, ElementType destination_type
 void load_bias(const CopyEnds& ends, ElementType destination_type, const Bursts& bursts) {
     Core& core = current_core();
     require_memory(core, "DataCopy between two types", "dst", *ends.destination, Memory::bias);
-    expect_range(core, kName, "blockCount", bursts.count, 0, kMostBursts);
+    expect_range(core, kCopyTable, "blockCount", bursts.count, 0, kMostBursts);
     const int64_t growth = growth_of(core, ends, destination_type);
     const int64_t unit = core.architecture().bias_burst_bytes;
     const int64_t run = bursts.length * unit;
@@ -67,7 +67,7 @@ void load_table(Core& core, const CopyEnds& ends, uint64_t bytes) {
 
 void load_table(Core& core, const CopyEnds& ends, const Bursts& bursts) {
     if (ends.destination->memory == Memory::bias) return load_bias(ends, ends.type, bursts);
-    expect_range(core, kName, "blockCount", bursts.count, 0, kMostBursts);
+    expect_range(core, kCopyTable, "blockCount", bursts.count, 0, kMostBursts);
     // Here alone the gaps run from start to start.
     issue_table(
         core, ends, ends.type,

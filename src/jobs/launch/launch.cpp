@@ -13,8 +13,6 @@
 namespace ascrig::jobs {
 namespace {
 
-constexpr const char* kUnderDebugger = "ASCRIG_UNDER_GDB";
-
 // A macro that the user defines is theirs.
 void define_types(const std::vector<BoundTensor>& tensors, Words& flags) {
     for (const BoundTensor& tensor : tensors) {

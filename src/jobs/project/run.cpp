@@ -20,8 +20,6 @@
 namespace ascrig::jobs {
 namespace {
 
-constexpr const char* kUnderDebugger = "ASCRIG_UNDER_GDB";
-
 // The ranks that this process runs, each on the device of its number: all of them, or under mpirun its own.
 std::vector<int32_t> ranks_here(unsigned ranks) {
     const auto place = ranks > 1 ? runtime::hccl::launcher_place() : std::nullopt;

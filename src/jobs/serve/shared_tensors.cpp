@@ -12,6 +12,7 @@
 #include "jobs/operator.h"
 #include "jobs/serve/message.h"
 #include "runtime/session.h"
+#include "support/rounding.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -19,8 +20,6 @@ namespace {
 constexpr uint64_t kDeviceAlignment = 512;
 constexpr uint64_t kLargeBytes = 64 << 20;
 const uint64_t kPageBytes = sysconf(_SC_PAGESIZE);
-
-uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
 void require(bool succeeded, const std::string& label) {
     if (!succeeded) throw Error(fmt::format("cannot share {} with Python: {}", label, std::strerror(errno)));

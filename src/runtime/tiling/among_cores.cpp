@@ -20,7 +20,7 @@ constexpr double kCyclesToStartACore = 10;
 constexpr double kBitsMultipliedPerCycle = 16 * 16 * 256;
 constexpr int64_t kUsualBaseLength = 192;
 // Many kernels have no code for a last block that is shorter, so an even split wins unless it is clearly slower.
-constexpr double kUnevenPenalty = 1.15;
+constexpr double kUnevenCoresPenalty = 1.15;
 // Vector cores come in pairs, and many hosts launch usedCoreNum / 2 blocks.
 constexpr double kUnpairedPenalty = 1.25;
 // A core whose columns are one fixed base block keeps its B in L0B, which decides a tie.
@@ -72,7 +72,7 @@ double cycles_of(const Problem& problem, const Block& block, int64_t cores) {
     const Block& shape = problem.shape;
     const bool even = shape.m % block.m == 0 && shape.n % block.n == 0 && shape.k % block.k == 0;
     const bool unpaired = problem.request.cores > problem.request.chip_cores / 2 && cores % 2 != 0;
-    return cycles * (even ? 1 : kUnevenPenalty) * (unpaired ? kUnpairedPenalty : 1) *
+    return cycles * (even ? 1 : kUnevenCoresPenalty) * (unpaired ? kUnpairedPenalty : 1) *
            (block.n == base.n ? kOneColumnGain : 1);
 }
 

@@ -22,7 +22,7 @@ constexpr int64_t kElementsPerScale = 32;
 // A longer side would leave L0A or L0B no room for two buffers of a useful depth.
 constexpr int64_t kLongestSide = 256;
 constexpr int64_t kMostStepsOfNBuffer = 3;
-constexpr double kUnevenPenalty = 1.1;
+constexpr double kUnevenBlocksPenalty = 1.1;
 
 struct Plan {
     Block base{};
@@ -186,7 +186,8 @@ private:
         const int64_t rows = pieces(single_.m, base.m);
         const int64_t columns = pieces(single_.n, base.n);
         const bool even = (rows == 1 || single_.m % base.m == 0) && (columns == 1 || single_.n % base.n == 0);
-        const double loaded = static_cast<double>(rows * single_.n + columns * single_.m) * (even ? 1 : kUnevenPenalty);
+        const double loaded =
+            static_cast<double>(rows * single_.n + columns * single_.m) * (even ? 1 : kUnevenBlocksPenalty);
         return {crowds_ub || cuts_outer_product, loaded, -base.k, base.m};
     }
 
