@@ -56,6 +56,7 @@ ascrig_module(timing)
 target_compile_options(ascrig_timing PRIVATE -Wno-missing-field-initializers $<$<CONFIG:Release>:-O3>)
 ascrig_module(tensor)
 ascrig_module(runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(runtime/options.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>) # for CLI11
 ascrig_module(project)
 # It runs once for each call of an operator, and no kernel waits for it.
 target_compile_options(ascrig_project PRIVATE $<$<CONFIG:Release>:-O1>)
