@@ -48,7 +48,8 @@ def in_new_environment(folder, requirement, package=None):
     venv = folder / "a venv"
     if FINISHED:
         call(sys.executable, "-m", "venv", venv)
-        call(venv / "bin/python", "-m", "pip", "install", requirement, "pytest")
+        # With the checkout's layout, a compiler cache can serve the build in pip's clone.
+        call(venv / "bin/python", "-m", "pip", "install", "--config-settings=build-dir=build", requirement, "pytest")
     else:
         call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", venv)
         call(BUILDER, "-m", "pip", "--python", venv, "install", "--no-index", "--no-compile", requirement)

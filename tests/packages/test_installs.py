@@ -120,6 +120,13 @@ def test_the_deb_leaves_mpi_optional_and_brings_completion(installed):
         assert (share / path).read_text() == install.shell(f"ascrig completion {shell}")
 
 
+def test_an_editable_install_says_what_to_do_instead(run):
+    if not installs.BUILDER.exists():
+        pytest.skip("scripts/test installs what makes a wheel")
+    options = ["--dry-run", "--no-deps", "--no-build-isolation", "--editable", ROOT]
+    assert "put build/python on PYTHONPATH" in run(installs.BUILDER, "-m", "pip", "install", *options, code=1)
+
+
 def test_a_build_names_all_the_libraries_that_it_lacks(run):
     absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("fmt", "hwy")]
     printed = run("cmake", "-S", ROOT, "-B", "out", *absent, code=1)
