@@ -149,11 +149,11 @@ class Bench:
                 chip: partial(self.program, "queued_add", RUNS, dtype, count, STREAM_TILE_BYTES, cores, 1, chip=chip)
                 for chip, cores in CORES.items()
             }
-            self.compare(f"add of {count >> 20}M {dtype}", add, partial(peers.add, dtype, [count], [count]), 1.5)
+            self.compare(f"add of {count >> 20}M {dtype}", add, partial(peers.add, dtype, [count], [count]), 1)
         for dtype in ELEMENT_BYTES:
             add = {chip: partial(self.program, "broadcast_add", RUNS, dtype, rows, 4096, chip=chip) for chip in CORES}
             peer = partial(peers.add, dtype, [rows, 4096], [rows, 1])
-            self.compare(f"[{rows},4096] + [{rows},1] {dtype}", add, peer, 2)
+            self.compare(f"[{rows},4096] + [{rows},1] {dtype}", add, peer, 1)
         peers.process.communicate()
 
     def compare(
@@ -174,8 +174,8 @@ class Bench:
         peers = Peers(self.peers_python)
         m, k, n = 512, 12288 // self.shrink, 3904
         cases = {
-            "Matmul": (partial(self.program, "matmul", RUNS, m, k, n), 65),
-            "Matmul, checked": (partial(self.program, "matmul", RUNS, m, k, n, check=True), 50),
+            "Matmul": (partial(self.program, "matmul", RUNS, m, k, n), 80),
+            "Matmul, checked": (partial(self.program, "matmul", RUNS, m, k, n, check=True), 65),
             "LoadData and Mmad": (partial(self.program, "mmad", RUNS, m, k, n), 50),
         }
         for name in ("matmul", "mmad"):
@@ -224,6 +224,17 @@ class Bench:
             times = map(milliseconds, (sample.seconds, same_arithmetic))
             print_row(name, *times, *(verdict if sample is unchecked else verdict[:1]))
 
+    def threads(self) -> None:
+        print_heading("Bound by arithmetic", "one thread", "two threads", "gain", "goal")
+        k, rows = 12288 // self.shrink, 8192 // self.shrink
+        for name, program in (
+            (f"Matmul, half 512x{k}x3904", partial(self.program, "matmul", RUNS, 512, k, 3904)),
+            (f"GELU, [{rows},4096]", partial(self.program, "registers", RUNS, "gelu", rows, CORES["950"], chip="950")),
+        ):
+            one, two = (sample.seconds for sample in self.interleaved(partial(program, threads=1), program))
+            verdict = "met" if one / two >= 1.8 else "MISSED"
+            print_row(name, milliseconds(one), milliseconds(two), f"{one / two:.2f}x", "1.8x", verdict)
+
     def overheads(self) -> None:
         print_heading("Overheads", "ascrig", "goal")
         count, passes = 16384, 512 // self.shrink  # the tensors stay in the host's cache
@@ -256,8 +267,8 @@ class Bench:
             edited, cached, built_in = self.interleaved(
                 edit_and_run, lambda: run_process(command)[1], lambda: run_process(operator)[1]
             )
-        print_row("edit to result", *against(edited.seconds, 2, " s"))
-        print_row("cached run", milliseconds(cached.seconds))
+        print_row("edit to result", *against(edited.seconds, 1, " s"))
+        print_row("cached run", *against(cached.seconds * 1e3, 50, " ms"))
         print_row("ascrig op on small tensors", milliseconds(built_in.seconds))
 
     def memory(self) -> None:
@@ -281,7 +292,7 @@ class Bench:
     def checking(self) -> None:
         print_heading("Checking", "unchecked", "checked", "ratio", "checked peak", "goal")
         count, cores = (16 << 20) // self.shrink, CORES["910b"]
-        for tile, goal in ((256, 4), (4096, 1.5), (32768, 1.5)):
+        for tile, goal in ((256, 3), (4096, 1.25), (32768, 1.25)):
             self.check_cost(f"add, tiles of {tile} B", "queued_add", RUNS, "float32", count, tile, cores, 1, goal=goal)
         scaled: dict[str, Callable[[int], tuple[object, ...]]] = {
             "instructions": lambda scale: ("queued_add", 2, "float32", count // 4, 256, cores, scale),
@@ -332,7 +343,6 @@ class Bench:
 
     def fusion(self) -> None:
         print()
-        os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # as for the other peers
         fusion.host(self.ascrig, fusion.workloads()[: 1 if self.shrink > 1 else None], self.rounds)
 
     def judging(self) -> None:
@@ -367,6 +377,7 @@ def main() -> None:
         "cube",
         "fused",
         "registers",
+        "threads",
         "overheads",
         "turnaround",
         "memory",

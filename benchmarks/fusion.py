@@ -1,7 +1,9 @@
 """Measures the fusion compiler on the workloads of fusion_workloads.tsv. docs/fusion.md describes each figure."""
 
 import argparse
+import ctypes
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -11,8 +13,8 @@ import time
 import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 HERE = Path(__file__).resolve().parent
 CHIPS = ("910b", "950")
@@ -59,23 +61,37 @@ def modelled_us(ascrig: Path, chip: str, *options: object) -> float:
         return float(sum(launch["task_us"] for launch in json.loads(report.read_text())["launches"]))
 
 
-def torch_seconds(workload: Workload) -> float:
-    import torch  # only this section needs it
+def prepare_torch() -> None:
+    """Without these, torch.compile silently emits scalar code, and new tensors get small pages."""
+    os.environ |= {"TORCHINDUCTOR_VEC_ISA_OK": "1", "THP_MEM_ALLOC_ENABLE": "1"}
+    for library in Path(sys.prefix, "lib").glob("libsleef.so"):
+        ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
 
+
+def torch_seconds(workload: Workload) -> tuple[float, float]:
+    """In eager mode, and under torch.compile."""
+    import torch  # only this section needs it
+    from torch._inductor.cpu_vec_isa import pick_vec_isa
+
+    if not pick_vec_isa():
+        sys.exit("bench: torch.compile would emit scalar code here, which is no peer")
     torch.set_num_threads(THREADS)
     types = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "bool": torch.bool}
     types |= {"u8": torch.uint8, "i32": torch.int32, "i64": torch.int64}
-    names: dict[str, Any] = {"torch": torch, "F": torch.nn.functional}
+    tensors = {}
     for name, (kind, shape) in workload.tensors().items():
         values = torch.rand(shape) * 2 - 1 if "f" in kind else torch.randint(2 if kind == "bool" else 100, shape)
-        names[name] = values.to(types[kind])
-    seconds = min(timeit.repeat(workload.torch, globals=names, number=1, repeat=RUNS))
+        tensors[name] = values.to(types[kind])
+    eager = eval(f"lambda {', '.join(tensors)}: {workload.torch}", {"torch": torch, "F": torch.nn.functional})
+    compiled = torch.compile(eager, fullgraph=True, dynamic=False)
+    compiled(**tensors)
+    first, second = (min(timeit.repeat(partial(one, **tensors), number=1, repeat=RUNS)) for one in (eager, compiled))
     time.sleep(0.05)  # its idle threads spin for a while
-    return seconds
+    return first, second
 
 
 def row(name: str, *cells: object) -> None:
-    print(f"{name:<34}" + "".join(f"{cell!s:>15}" for cell in cells), flush=True)
+    print(f"{name:<34}" + "".join(f"{cell!s:>14}" for cell in cells), flush=True)
 
 
 def verdict(is_met: bool) -> str:
@@ -83,9 +99,11 @@ def verdict(is_met: bool) -> str:
 
 
 def host(ascrig: Path, chosen: Sequence[Workload], rounds: int) -> None:
-    """Goals: planning in 100 ms, tiling in 20 us, and a run in twice PyTorch's time plus 300 us."""
-    row("Fusion on this host", "planning", "tiling", "ascrig", "PyTorch", "over PyTorch", "goals")
-    ratios: dict[str, list[float]] = {chip: [] for chip in CHIPS}
+    """Goals: planning in 100 ms, tiling in 20 us, a run in twice eager's time plus 300 us, and means below 1."""
+    prepare_torch()
+    row("Fusion on this host", "planning", "tiling", "ascrig", "eager", "compiled", "over eager", "over compiled", "goals")
+    over_eager: dict[str, list[float]] = {chip: [] for chip in CHIPS}
+    over_compiled: dict[str, list[float]] = {chip: [] for chip in CHIPS}
     for workload in chosen:
         ours: dict[str, list[list[float]]] = {chip: [] for chip in CHIPS}
         peer = []
@@ -93,22 +111,26 @@ def host(ascrig: Path, chosen: Sequence[Workload], rounds: int) -> None:
             for chip in CHIPS:
                 output = fuse(ascrig, chip, *workload.options(), "--no-check", "--bench", RUNS)
                 ours[chip].append([float(number) for number in re.findall(NUMBER, output)])
-            peer.append(torch_seconds(workload) * 1e3)
+            peer.append(torch_seconds(workload))
+        eager, compiled = (min(seconds) * 1e3 for seconds in zip(*peer, strict=True))
         for chip in CHIPS:
             planning, tiling, run = map(min, zip(*ours[chip], strict=True))
-            if min(peer) > 1:
-                ratios[chip].append(run / min(peer))
-            times = f"{planning:.1f} ms", f"{tiling:.2f} us", f"{run:.2f} ms", f"{min(peer):.2f} ms"
-            is_met = planning <= 100 and tiling <= 20 and run <= 2 * min(peer) + 0.3
-            row(f"{workload.name}, {chip}", *times, f"{run / min(peer):.2f}x", verdict(is_met))
+            over_compiled[chip].append(run / compiled)
+            if eager > 1:
+                over_eager[chip].append(run / eager)
+            times = f"{planning:.1f} ms", f"{tiling:.2f} us", *(f"{one:.2f} ms" for one in (run, eager, compiled))
+            is_met = planning <= 100 and tiling <= 20 and run <= 2 * eager + 0.3
+            row(f"{workload.name}, {chip}", *times, f"{run / eager:.2f}x", f"{run / compiled:.2f}x", verdict(is_met))
     for chip in CHIPS:
-        if ratios[chip]:
-            mean = statistics.geometric_mean(ratios[chip])
-            row(f"mean where PyTorch > 1 ms, {chip}", "", "", "", "", f"{mean:.2f}x", verdict(mean < 1))
+        if over_eager[chip]:
+            mean = statistics.geometric_mean(over_eager[chip])
+            row(f"mean where eager > 1 ms, {chip}", *[""] * 5, f"{mean:.2f}x", "", verdict(mean < 1))
+        mean = statistics.geometric_mean(over_compiled[chip])
+        row(f"mean of all, {chip}", *[""] * 6, f"{mean:.2f}x", verdict(mean <= 1))
     steps = "; ".join(f"x{step + 1} = tanh(x{step}) * b + x{step // 2}" for step in range(166))
     output = fuse(ascrig, "950", steps, "--in", "x0=f32[256,1000]", "--in", "b=f32[1000]", "--no-check", "--bench", 1)
     planning = float(re.findall(NUMBER, output)[0])
-    row("a graph of 500 nodes", f"{planning:.1f} ms", "", "", "", "", verdict(planning <= 2000))
+    row("a graph of 500 nodes", f"{planning:.1f} ms", *[""] * 6, verdict(planning <= 2000))
 
 
 def plans(ascrig: Path, chosen: Sequence[Workload], grid: int) -> None:
