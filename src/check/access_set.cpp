@@ -45,6 +45,27 @@ void AccessSet::retire(const Series& series) {
     if (std::ssize(backlog_) * static_cast<int64_t>(sizeof(Series)) > room) spell_out_backlog();
 }
 
+void AccessSet::add_periods(std::span<const Moving> strips, int64_t periods, Tick tick) {
+    const Moving& first = strips.front();
+    const auto count = static_cast<int64_t>(strips.size());
+    const int64_t step = first.shift / count;
+    bool is_one_series = step != 0 && step * count == first.shift && periods * count > 2;
+    for (int64_t at = 0; at < count; ++at) {
+        is_one_series &= strips[at].shift == first.shift && strips[at].strip.has_shape_of(first.strip) &&
+                         strips[at].strip.begin == first.strip.begin + at * step;
+    }
+    if (is_one_series) {
+        const int64_t before_last = periods * count - 1;
+        hull_.include(first.strip.hull());
+        last_tick_ = tick;
+        start({{first.strip, before_last, step}, tick, 0});
+        return add(first.strip.moved(before_last * step), tick);
+    }
+    for (int64_t period = 0; period < periods; ++period) {
+        for (const Moving& one : strips) add(one.strip.moved(period * one.shift), tick);
+    }
+}
+
 void AccessSet::absorb(AccessSet& later) {
     if (empty()) {
         *this = std::move(later);

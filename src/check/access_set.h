@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "check/clock.h"
@@ -46,6 +47,13 @@ public:
         }
         start({{strip}, tick, 0});
     }
+
+    // As `add` of each strip, `periods` times over, each time further on by its shift.
+    struct Moving {
+        Strip strip;
+        int64_t shift;
+    };
+    void add_periods(std::span<const Moving> strips, int64_t periods, Tick tick);
 
     // Takes over a set whose ticks are all later.
     void absorb(AccessSet& later);

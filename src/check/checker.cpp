@@ -28,6 +28,8 @@ void check_read_back(const HostAccess& access, AllocationLog& log, Range range, 
 
 class Checker final : public machine::Observer {
 public:
+    explicit Checker(CheckerSettings settings) { shared_.settings = settings; }
+
     std::unique_ptr<machine::CoreObserver> core_started(machine::ObservedCore& core) override {
         return make_core_checker(core, shared_);
     }
@@ -66,6 +68,6 @@ private:
 
 }  // namespace
 
-std::shared_ptr<machine::Observer> make_checker() { return std::make_shared<Checker>(); }
+std::shared_ptr<machine::Observer> make_checker(CheckerSettings settings) { return std::make_shared<Checker>(settings); }
 
 }  // namespace ascrig::check

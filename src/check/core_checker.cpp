@@ -1,10 +1,8 @@
 #include "check/core_checker.h"
 
-#include <bit>
-#include <cstring>
-
 #include "check/collective_rules.h"
 #include "check/gm_trails.h"
+#include "check/loop_shortcut.h"
 #include "check/peer_races.h"
 #include "check/pipe_races.h"
 #include "check/polling.h"
@@ -27,64 +25,26 @@ AccessKind kind_of(const Operand& operand) {
     return operand.writes() ? AccessKind::write : AccessKind::read;
 }
 
-// Of a store to GM: where it goes, and its immediate value or four samples of its source.
-uint64_t fingerprint_of(std::span<const Access> accesses, const Instruction& instruction) {
-    constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
-    uint64_t hash = (accesses[0].hull.begin * kMixer ^ accesses[0].hull.end) * kMixer ^ instruction.scalar;
-    if (accesses.size() > 1) {
-        const Strip& source = accesses[1].strips[0];
-        const int64_t bytes = source.run >= 8 ? 8 : source.run;
-        for (const int64_t third : {0, 1, 2, 3}) {
-            uint64_t sample = 0;
-            const auto* from = reinterpret_cast<const void*>(source.begin + (source.run - bytes) * third / 3);
-            bytes == 8 ? std::memcpy(&sample, from, 8) : std::memcpy(&sample, from, bytes);
-            hash = std::rotl(hash * kMixer, 29) ^ sample;
-        }
-    }
-    return std::rotl(hash * kMixer, 29) * kMixer;
-}
-
 // What goes with a parcel.
 struct ParcelNote {
     PeerRaces::Write write;
     Unwritten::Gaps gaps;
 };
 
-class CoreChecker final : public machine::CoreObserver {
+class CoreChecker final : public machine::CoreObserver, PlainRules {
 public:
     CoreChecker(machine::ObservedCore& core, SharedState& shared) : core_(core), shared_(shared) {
         if (has_rank()) order_.accept(Pipe::s, shared.rank_order.at_start_of(core.launch()));
     }
 
     void executing(const Instruction& instruction) override {
-        const bool was_deferred = std::exchange(resumed_, false);
-        if (instruction.op == Op::flush_cache_line || instruction.op == Op::flush_cache) return flush(instruction);
-        polling_.settle_raw_poll(&instruction);
-        order_.begin_step(instruction.pipe);
-        // The cube itself orders a long product with its neighbours.
-        const bool is_long_product = isa::describe(instruction.op).family == isa::Family::matrix &&
-                                     isa::is_long_product(instruction.details<isa::MatrixDetails>());
-        if (is_long_product) order_.barrier(Pipe::m);
-        collect_accesses(instruction);
-        for (const Access& access : accesses_) {
-            if (!was_deferred) tensor_rules_.check_lease(instruction, *access.operand);
-            tensor_rules_.check_extent(instruction, access);
-            peer_races_.check(instruction, access);
-        }
-        unwritten_.executing(instruction, accesses_);
-        const Tick tick = pipe_races_.check_and_record(instruction, accesses_);
-        for (const Access& access : accesses_) {
-            if (access.allocation != nullptr) access_gm(instruction, access, tick);
-        }
-        if (is_long_product) order_.barrier(Pipe::m);
-        if (instruction.op == Op::scalar_load && instruction.operands[0].tensor.memory != Memory::gm) {
-            polling_.note_scalar_use();
-        }
+        if (!shortcut_.skips(instruction)) check(instruction, std::nullopt);
     }
 
     void executed(const Instruction& /*instruction*/) override { unwritten_.executed(); }
 
     machine::RegisterWatcher* watch_registers(SiteId function) override {
+        shortcut_.interrupt();
         if (!registers_)
             registers_.emplace(core_, placements_,
                                RegisterAccesses::Rules{tensor_rules_, pipe_races_, peer_races_, unwritten_});
@@ -97,6 +57,11 @@ public:
     }
 
     void polled(const Instruction& instruction, const Operand& source, std::byte* received) override {
+        if (shortcut_.is_skipping()) {
+            if (passes_read(instruction, source)) return;
+            shortcut_.interrupt();
+            collect_accesses(instruction);
+        }
         for (const Access& access : accesses_) {
             if (access.operand == &source && access.allocation != nullptr) {
                 polling_.read(instruction, access, received, is_cached(instruction) && was_cached_);
@@ -105,31 +70,23 @@ public:
     }
 
     void signalled(Pipe pipe, Signal signal, const void* caller) override {
-        begin_sync(pipe);
-        order_.signal(pipe, signal, caller);
+        sync({SyncEvent::Kind::signal, pipe, signal, caller});
     }
-
-    void awaited(Pipe pipe, Signal signal) override {
-        begin_sync(pipe);
-        order_.await(pipe, signal);
-    }
-
-    void passed_barrier(Pipe pipe) override {
-        begin_sync(pipe == Pipe::all ? Pipe::s : pipe);
-        order_.barrier(pipe);
-    }
+    void awaited(Pipe pipe, Signal signal) override { sync({SyncEvent::Kind::await, pipe, signal}); }
+    void passed_barrier(Pipe pipe) override { sync({SyncEvent::Kind::barrier, pipe}); }
 
     void awaited_units(Pipe pipe, const machine::Units& units) override {
-        begin_sync(pipe);
+        begin_other_sync(pipe);
         unit_order_.await(pipe, units);
     }
 
     void handed_over_units(Pipe pipe, const machine::Units& units) override {
-        begin_sync(pipe);
+        begin_other_sync(pipe);
         unit_order_.hand_over(pipe, units);
     }
 
     std::any sent(const Instruction& instruction, const machine::Parcel& parcel) override {
+        shortcut_.interrupt();
         const Pipe pipe = instruction.pipe;
         return ParcelNote{
             {order_.core(), instruction.site, instruction.op, pipe, order_.last_tick(pipe), order_.share(pipe, 0)},
@@ -137,31 +94,35 @@ public:
     }
 
     void delivered(const machine::Parcel& parcel, const std::any& note) override {
+        shortcut_.interrupt();
         const auto& [write, gaps] = std::any_cast<const ParcelNote&>(note);
         peer_races_.arrive(parcel, write);
         unwritten_.take_in(parcel, gaps, write.site);
     }
 
     std::any told() override {
-        begin_sync(Pipe::s);
+        begin_other_sync(Pipe::s);
         gm_trails_.publish();
         return order_.share(Pipe::s, order_.last_tick(Pipe::s));
     }
 
-    void heard(const std::any& news) override { order_.accept(Pipe::s, std::any_cast<const Horizon&>(news)); }
+    void heard(const std::any& news) override {
+        shortcut_.interrupt();
+ order_.accept(Pipe::s, std::any_cast<const Horizon&>(news)); }
 
     void posted(Pipe pipe, const Round& round, SiteId site) override {
-        begin_sync(pipe);
+        begin_other_sync(pipe);
         gm_trails_.publish();
         cross_flags_.post(pipe, round, site);
     }
 
     void received(Pipe pipe, const Round& round, SiteId site) override {
-        begin_sync(pipe);
+        begin_other_sync(pipe);
         cross_flags_.receive(pipe, round, site);
     }
 
     void deferred(Pipe pipe, const Instruction* instruction) override {
+        shortcut_.interrupt();
         polling_.settle_raw_poll(nullptr);
         order_.defer(pipe);
         if (instruction == nullptr) return;
@@ -169,6 +130,7 @@ public:
     }
 
     void resumed(Pipe /*pipe*/) override {
+        shortcut_.interrupt();
         resumed_ = true;
         order_.expect_resumed();
     }
@@ -181,6 +143,8 @@ public:
     }
 
     void core_ended() override {
+        shortcut_.interrupt();
+        if (auto* skipped = shared_.settings.skipped_instructions) *skipped += shortcut_.skipped_instructions();
         scalar_cache_.flush_all(order_.next_tick(Pipe::s) + 1);
         gm_trails_.publish();
         shared_.add_unless_racy(order_.core().launch, unwritten_.gm_findings.take());
@@ -191,6 +155,79 @@ public:
 
 private:
     bool has_rank() const { return core_.launch().rank != machine::CoreName::kNoRank; }
+
+    // A replay brings the fingerprint of its stores. Its tensors were judged when it was skipped.
+    [[gnu::noinline]] void check(const Instruction& instruction, std::optional<uint64_t> replayed) {
+        const bool was_deferred = std::exchange(resumed_, false);
+        if (instruction.op == Op::flush_cache_line || instruction.op == Op::flush_cache) return flush(instruction);
+        polling_.settle_raw_poll(&instruction);
+        order_.begin_step(instruction.pipe);
+        // The cube itself orders a long product with its neighbours.
+        const bool is_long_product = isa::describe(instruction.op).family == isa::Family::matrix &&
+                                     isa::is_long_product(instruction.details<isa::MatrixDetails>());
+        if (is_long_product) order_.barrier(Pipe::m);
+        collect_accesses(instruction);
+        if (!replayed) {
+            shortcut_.note(instruction, accesses_);
+            for (const Access& access : accesses_) {
+                if (!was_deferred) tensor_rules_.check_lease(instruction, *access.operand);
+                tensor_rules_.check_extent(instruction, access);
+                peer_races_.check(instruction, access);
+            }
+        }
+        unwritten_.executing(instruction, accesses_);
+        const Tick tick = pipe_races_.check_and_record(instruction, accesses_);
+        for (const Access& access : accesses_) {
+            if (access.allocation != nullptr) access_gm(instruction, access, tick, replayed);
+        }
+        if (is_long_product) order_.barrier(Pipe::m);
+        if (instruction.op == Op::scalar_load && instruction.operands[0].tensor.memory != Memory::gm) {
+            polling_.note_scalar_use();
+        }
+    }
+
+    [[gnu::always_inline]] void sync(const SyncEvent& event) {
+        if (!shortcut_.skips(event)) follow(event);
+    }
+
+    [[gnu::always_inline]] void follow(const SyncEvent& event) {
+        begin_sync(event.pipe == Pipe::all ? Pipe::s : event.pipe);
+        switch (event.kind) {
+            case SyncEvent::Kind::signal: return order_.signal(event.pipe, event.signal, event.caller);
+            case SyncEvent::Kind::await: return order_.await(event.pipe, event.signal);
+            case SyncEvent::Kind::barrier: return order_.barrier(event.pipe);
+        }
+    }
+
+    bool passes_read(const Instruction& instruction, const Operand& source) {
+        if (source.footprint.layout == Layout::contiguous)
+            return polling_.passes_read(*log_of(source.tensor), address_of(source.footprint.base));
+        collect_accesses(instruction);
+        const Access& access = accesses_[&source - instruction.operands];
+        return !Polling::has_few_runs(access) || polling_.passes_read(*access.allocation, access.hull.begin);
+    }
+
+    uint64_t irregularities() const override { return core_.drafts().count() + unwritten_.followed_instructions(); }
+
+    bool is_clear(const Instruction& instruction, unsigned operand, Range ahead, const Ticks& start) override {
+        return !peer_races_.has_arrivals() && !scalar_cache_.may_hold(ahead) &&
+               !polling_.has_offered(instruction.site, ahead) && pipe_races_.follows_rivals(instruction, operand, start);
+    }
+
+    void replay(const Instruction& instruction, uint64_t fingerprint) override { check(instruction, fingerprint); }
+    void replay(const SyncEvent& event) override { follow(event); }
+
+    Records records_of(const Instruction& instruction, unsigned operand) override {
+        collect_accesses(instruction);
+        const Access& access = accesses_[operand];
+        return {{access.strips.begin(), access.strips.end()},
+                {&pipe_races_.accesses_of(instruction, operand), &gm_trails_.accesses_of(source_of(instruction, access))}};
+    }
+
+    void begin_other_sync(Pipe pipe) {
+        shortcut_.interrupt();
+        begin_sync(pipe);
+    }
 
     [[gnu::always_inline]] void begin_sync(Pipe pipe) {
         resumed_ = false;
@@ -249,7 +286,14 @@ private:
         return !strips.empty();
     }
 
-    void access_gm(const Instruction& instruction, const Access& access, Tick tick) {
+    static GmTrails::Source source_of(const Instruction& instruction, const Access& access) {
+        const Pipe pipe = instruction.pipe;
+        const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
+        const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
+        return {instruction.site, instruction.op, pipe, access.kind, track, access.allocation, access.operand->type};
+    }
+
+    void access_gm(const Instruction& instruction, const Access& access, Tick tick, std::optional<uint64_t> replayed) {
         const Pipe pipe = instruction.pipe;
         if (is_cached(instruction)) {
             was_cached_ = scalar_cache_.access(instruction, access, tick);
@@ -257,12 +301,10 @@ private:
             scalar_cache_.bypass(instruction, access);
         }
         if (access.operand->tensor.position == machine::kStandInPosition) access.allocation->stands_in = true;
-        const bool ends_at_once = pipe == Pipe::s && access.kind == AccessKind::read;
-        const auto track = static_cast<uint8_t>(ends_at_once ? kProgressTrack : track_of(pipe));
-        gm_trails_.record(
-            {instruction.site, instruction.op, pipe, access.kind, track, access.allocation, access.operand->type},
-            access.strips, ends_at_once ? order_.step_progress(pipe) : tick,
-            access.kind == AccessKind::write ? fingerprint_of(accesses_, instruction) : 0);
+        const GmTrails::Source source = source_of(instruction, access);
+        const Strip* stored = accesses_.size() > 1 ? accesses_[1].strips.data() : nullptr;
+        const uint64_t fingerprint = access.kind != AccessKind::write ? 0 : replayed ? *replayed : fingerprint_of(accesses_[0].hull, stored, instruction.scalar);
+        gm_trails_.record(source, access.strips, source.track == kProgressTrack ? order_.step_progress(pipe) : tick, fingerprint);
         if (access.kind != AccessKind::read) {
             polling_.write(instruction, accesses_, tick);
         } else if (pipe == Pipe::s && isa::describe(instruction.op).family == isa::Family::collective) {
@@ -271,6 +313,7 @@ private:
     }
 
     [[gnu::noinline]] void flush(const Instruction& instruction) {
+        shortcut_.interrupt();
         const TensorRef& tensor = instruction.operands[0].tensor;
         const Range line = line_of(address_of(tensor.address));
         const Tick tick = order_.next_tick(Pipe::s);
@@ -295,6 +338,7 @@ private:
     Polling polling_{core_, order_, gm_trails_, pipe_races_};
     ScalarCache scalar_cache_{core_, order_, gm_trails_};
     Unwritten unwritten_{core_, gm_trails_, placements_};
+    LoopShortcut shortcut_{*this, tensor_rules_, order_, shared_.settings.skips_loops};
     std::optional<RegisterAccesses> registers_;
     std::vector<AllocationLog*> logs_;
 

@@ -45,6 +45,12 @@ public:
         for (const Strip& strip : strips) trail.accesses.add(strip, tick);
     }
 
+    // What `record` would add to.
+    AccessSet& accesses_of(const Source& source) {
+        record(source, {}, 0);
+        return table_.find(source).value.accesses;
+    }
+
     // Before anything that lets another core go on.
     void publish() {
         for (Table::Entry* entry : pending_) {

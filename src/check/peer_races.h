@@ -27,6 +27,7 @@ public:
     void check(const Instruction& instruction, const Access& access) {
         if (!arrivals_.empty()) check_arrivals(instruction, access);
     }
+    bool has_arrivals() const { return !arrivals_.empty(); }
 
 private:
     struct Arrival {

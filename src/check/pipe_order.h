@@ -31,6 +31,7 @@ public:
 
     Tick next_tick(Pipe pipe) { return ++ticks_[track_of(pipe)]; }
     Tick last_tick(Pipe pipe) const { return ticks_[track_of(pipe)]; }
+    const Ticks& ticks() const { return ticks_; }
     // A step on the progress track, which its own pipe knows at once.
     Tick step_progress(Pipe pipe);
     const Clock& known(Pipe pipe) const { return known_[track_of(pipe)]; }
@@ -51,6 +52,7 @@ public:
         learn(pipe, token.clock);
         edges_[track_of(token.from)][track_of(pipe)] = {token.caller, signal.slot};
     }
+    const Clock& carried_by(machine::Signal signal) { return token_of(signal).clock; }
     void barrier(Pipe pipe);
     // An event, or a barrier, that the compiler's auto-sync puts in.
     void insert_sync(Pipe from, Pipe to) { learn(to, known_after(from)); }

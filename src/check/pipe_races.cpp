@@ -76,7 +76,7 @@ bool PipeRaces::can_race(const Trail& first, const Trail& second) const {
 }
 
 Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const Access> accesses) {
-    Trails& trails = calls_.find({instruction.site, instruction.op, instruction.pipe, instruction.operand_count}).value;
+    Trails& trails = trails_of(instruction);
     const Ticks& known = order_.known(instruction.pipe).own;
     for (const Access& access : accesses) {
         if (is_exempt(instruction, access)) continue;
@@ -108,6 +108,14 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
         if (is_synced_by_compiler) return order_.insert_sync(earlier.pipe, instruction.pipe);
         return flag(instruction, access, earlier, address);
     }
+}
+
+bool PipeRaces::follows_rivals(const Instruction& instruction, unsigned operand, const Ticks& ticks) {
+    const Ticks& known = order_.known(instruction.pipe).own;
+    return std::ranges::all_of(trail_of(instruction, operand).rivals, [&](const Trail* rival) {
+        const unsigned track = track_of(rival->pipe);
+        return known[track] >= std::min(ticks[track], rival->accesses.last_tick());
+    });
 }
 
 bool PipeRaces::has_stored(Range range) {

@@ -34,6 +34,11 @@ public:
     // Returns the instruction's tick.
     Tick check_and_record(const Instruction& instruction, std::span<const Access> accesses);
 
+    // For an operand of a call that has been recorded.
+    AccessSet& accesses_of(const Instruction& instruction, unsigned operand) { return trail_of(instruction, operand).accesses; }
+    // Whether its pipe knows every access up to these ticks that it could race.
+    bool follows_rivals(const Instruction& instruction, unsigned operand, const Ticks& ticks);
+
     // Other than atomically.
     bool has_stored(Range range);
     // By SetValue or Duplicate, as the bytes of a flag are.
@@ -54,6 +59,10 @@ private:
     };
     using Trails = std::array<Trail*, Instruction::kMaxOperands>;
 
+    Trails& trails_of(const Instruction& instruction) {
+        return calls_.find({instruction.site, instruction.op, instruction.pipe, instruction.operand_count}).value;
+    }
+    Trail& trail_of(const Instruction& instruction, unsigned operand) { return *trails_of(instruction)[operand]; }
     Trail& extend(Trail* trail, const Instruction& instruction, const Access& access);
     bool can_race(const Trail& first, const Trail& second) const;
     void compare(const Instruction& instruction, const Access& access, Trail& earlier);

@@ -33,9 +33,11 @@ void for_each_range(const Access& access, Visit&& visit) {
     }
 }
 
-bool has_few_runs(const Access& access) { return access.strips.size() == 1 && access.strips[0].count <= kMostFlagRuns; }
-
 }  // namespace
+
+bool Polling::has_few_runs(const Access& access) {
+    return access.strips.size() == 1 && access.strips[0].count <= kMostFlagRuns;
+}
 
 bool Polling::is_set_by_hand(const Instruction& instruction, std::span<const Access> accesses) {
     std::optional<bool>& known = spent_.find({instruction.site}).value.is_set_by_hand;
@@ -108,10 +110,8 @@ bool Polling::offer_inner_flags(const Instruction& instruction, std::span<const 
 
 void Polling::read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached) {
     if (!has_few_runs(access)) return;
-    if (!recent_reads_) recent_reads_ = std::make_unique<std::array<RecentRead, 257>>();
     FlagWords& flags = access.allocation->flags;
-    RecentRead& recent = (*recent_reads_)[static_cast<uint64_t>(access.hull.begin) / 4 % recent_reads_->size()];
-    if (recent.address != access.hull.begin) recent = {access.hull.begin, scalar_uses_, false};
+    RecentRead& recent = recent_read(access.hull.begin);
     const bool polls = is_scalar_atomic(instruction) || recent.scalar_uses != scalar_uses_;
     if (instruction.pipe == Pipe::s) ++scalar_uses_;
     // Reading a cached line again is what any loop over a parameter does.

@@ -20,15 +20,24 @@ public:
     Polling(machine::ObservedCore& core, PipeOrder& order, GmTrails& trails, PipeRaces& races)
         : core_(core), order_(order), trails_(trails), races_(races) {}
 
+    // Any other access is data.
+    static bool has_few_runs(const Access& access);
+
     // Before a write to GM.
     void write(const Instruction& instruction, std::span<const Access> accesses, Tick tick) {
         if (accesses[0].allocation->is_window() && offer_inner_flags(instruction, accesses, tick)) return;
         if (accesses[0].strips[0].run <= FlagWords::kLargestFlagWrite && may_be_flag(instruction, accesses))
             offer_as_flag(instruction, accesses[0], tick);
     }
+    // For a line whose writes have just been taken for data: whether it has offered a place in the range before.
+    bool has_offered(SiteId site, Range range) { return spent_.find({site}).value.hull.overlaps(range); }
     void note_flush() { has_flushed_ = true; }
     // After a small read. `was_cached` says that a scalar load found its line in the data cache.
     void read(const Instruction& instruction, const Access& access, std::byte* received, bool was_cached);
+    // For a copy's read: true, in place of `read`, if that has nothing to do but remember it.
+    bool passes_read(const AllocationLog& allocation, Address begin) {
+        return !allocation.flags.has_writes() && recent_read(begin).scalar_uses == scalar_uses_;
+    }
     // The scalar program has looked at something that a copy may have fetched.
     void note_scalar_use() { ++scalar_uses_; }
 
@@ -62,6 +71,12 @@ private:
         bool has_spun;
     };
 
+    RecentRead& recent_read(Address begin) {
+        if (!recent_reads_) recent_reads_ = std::make_unique<std::array<RecentRead, 257>>();
+        RecentRead& recent = (*recent_reads_)[static_cast<uint64_t>(begin) / 4 % recent_reads_->size()];
+        if (recent.address != begin) recent = {begin, scalar_uses_, false};
+        return recent;
+    }
     void offer_as_flag(const Instruction& instruction, const Access& access, Tick tick);
     // For a write to a window that may hold flags among its data. False if it is to be treated as any other.
     bool offer_inner_flags(const Instruction& instruction, std::span<const Access> accesses, Tick tick);

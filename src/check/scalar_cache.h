@@ -21,6 +21,7 @@ public:
     void bypass(const Instruction& instruction, const Access& access) {
         if (hull_.overlaps(access.hull)) check_bypass(instruction, access);
     }
+    bool may_hold(Range range) const { return hull_.overlaps(range); }
     // True if there was anything to flush.
     bool flush(Range line, Tick tick);
     bool flush_all(Tick tick);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "check/allocation_log.h"
+#include "check/checker.h"
 #include "check/cross_flags.h"
 #include "check/rank_order.h"
 
@@ -24,6 +25,7 @@ public:
     void end_launch(const machine::LaunchInfo& launch, std::vector<machine::Occurrence>& found);
     void settle(std::vector<machine::Occurrence>& found);
 
+    CheckerSettings settings;
     OpenRounds rounds;
     RankOrder rank_order;
 

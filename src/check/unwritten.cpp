@@ -90,6 +90,7 @@ inline bool Unwritten::may_be_unwritten(const Access& access) {
 }
 
 void Unwritten::follow(const Instruction& instruction, std::span<const Access> accesses) {
+    ++followed_instructions_;
     unwritten_gm_.clear();
     bool has_unwritten_source = false;
     bool has_scratch = false;

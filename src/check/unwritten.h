@@ -41,6 +41,7 @@ public:
             if (!is_plainly_written(access)) return follow(instruction, accesses);
         }
     }
+    uint64_t followed_instructions() const { return followed_instructions_; }
     void executed() {
         if (!spoiled_.empty()) remember_contents();
     }
@@ -124,6 +125,7 @@ private:
     GmTrails& trails_;
     const Placements& placements_;
     std::array<std::unique_ptr<Shadow>, kLocalMemoryCount> shadows_;
+    uint64_t followed_instructions_ = 0;
     std::vector<Origin> origins_;
     std::map<std::pair<SiteId, const char*>, OriginId> origin_ids_;
 

@@ -93,6 +93,12 @@ Occurrence* DraftList::add(Draft draft, CoreName core) {
     return &occurrences_.emplace_back(Occurrence{std::move(draft), {core}});
 }
 
+uint64_t DraftList::count() const {
+    uint64_t total = 0;
+    for (const Occurrence& occurrence : occurrences_) total += occurrence.count;
+    return total;
+}
+
 std::vector<Occurrence> DraftList::take() {
     index_.clear();
     return std::exchange(occurrences_, {});

@@ -51,6 +51,7 @@ public:
     // Null if it was a repeat.
     Occurrence* add(Draft draft, CoreName core);
     std::vector<Occurrence> take();
+    uint64_t count() const;  // with the repeats
 
 private:
     std::map<std::tuple<report::Rule, SiteId, SiteId>, size_t> index_;

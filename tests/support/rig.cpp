@@ -1,7 +1,5 @@
 #include "support/rig.h"
 
-#include "check/checker.h"
-
 namespace ascrig::test {
 
 std::string Outcome::rules() const {
@@ -22,7 +20,7 @@ Rig::Rig(const chip::Chip& chip, RigOptions options) {
     machine::Settings settings;
     settings.threads = options.threads;
     settings.check = options.check;
-    if (options.observe) settings.observers.push_back(check::make_checker());
+    if (options.observe) settings.observers.push_back(check::make_checker(options.checker));
     settings.auto_sync = options.auto_sync;
     settings.print = [this](std::string_view text) { output_ += text; };
     machine_ = std::make_unique<machine::Machine>(chip, std::move(settings));

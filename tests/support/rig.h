@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ascrig/launch.h"
+#include "check/checker.h"
 #include "chip/chip.h"
 #include "machine/machine.h"
 #include "report/report.h"
@@ -23,6 +24,7 @@ struct RigOptions {
     bool observe = false;  // the checker's races and memory rules too: the kernel then needs its real syncs
     bool auto_sync = true;
     unsigned threads = 1;
+    check::CheckerSettings checker{};
 };
 
 struct Outcome {

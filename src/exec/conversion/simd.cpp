@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "exec/conversion/dense.h"
+#include "exec/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/conversion/simd.cpp"
@@ -77,6 +78,7 @@ void widen(const Conversion& /*conversion*/, void* to, const void* from, size_t 
     const auto* const in = static_cast<const T*>(from);
     auto* const out = static_cast<float*>(to);
     for (size_t lane = 0; lane < count; lane += kLanes) {
+        prefetch_after(in + lane);
         if constexpr (kIsFloat16<T>) {
             hn::StoreU(load_widened(d, in + lane), d, out + lane);
         } else if constexpr (std::is_same_v<T, int32_t>) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "exec/elementwise/kernel.h"
+#include "exec/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/elementwise/simd_kernels.cpp"
@@ -29,12 +30,6 @@ constexpr size_t kLanes = hn::MaxLanes(WideTag<T>());
 // The lanes whose bits fill whole bytes.
 template <class T>
 constexpr size_t kBitGroup = std::max<size_t>(kLanes<T>, 8);
-
-// A source may be a lazy load's GM. Reaching past the tile's end keeps memory busy while the kernel goes to the next.
-HWY_INLINE void prefetch_after(const void* source) {
-    constexpr uintptr_t kDistance = 4096;
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(source) + kDistance));
-}
 
 template <class Function, class T>
 HWY_INLINE hn::Vec<WideTag<T>> load_source(const Source& source, size_t lane, bool flushes) {
