@@ -72,9 +72,15 @@ ascrig_unite(ascrig_fuse)
 target_compile_options(ascrig_fuse PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # What builds and runs users' programs. The command line links it; those programs do not.
-file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS driver/*.cpp jobs/*.cpp)
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
+add_library(ascrig_driver STATIC ${driver_sources})
+target_link_libraries(ascrig_driver PUBLIC ascrig_library PRIVATE nlohmann_json::nlohmann_json)
+ascrig_unite(ascrig_driver)
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS jobs/*.cpp)
 add_library(ascrig_jobs STATIC ${tool_sources})
-target_link_libraries(ascrig_jobs PUBLIC ascrig_library ascrig_fuse ascrig_operators ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(ascrig_jobs PUBLIC ascrig_driver ascrig_fuse ascrig_operators ${CMAKE_DL_LIBS}
+    PRIVATE nlohmann_json::nlohmann_json)
 ascrig_unite(ascrig_jobs)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -68,6 +68,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<machine::Observer> make_checker(CheckerSettings settings) { return std::make_shared<Checker>(settings); }
+std::shared_ptr<machine::Observer> make_checker(CheckerSettings settings) {
+    return std::make_shared<Checker>(settings);
+}
 
 }  // namespace ascrig::check

@@ -108,7 +108,8 @@ public:
 
     void heard(const std::any& news) override {
         shortcut_.interrupt();
- order_.accept(Pipe::s, std::any_cast<const Horizon&>(news)); }
+        order_.accept(Pipe::s, std::any_cast<const Horizon&>(news));
+    }
 
     void posted(Pipe pipe, const Round& round, SiteId site) override {
         begin_other_sync(pipe);
@@ -211,7 +212,8 @@ private:
 
     bool is_clear(const Instruction& instruction, unsigned operand, Range ahead, const Ticks& start) override {
         return !peer_races_.has_arrivals() && !scalar_cache_.may_hold(ahead) &&
-               !polling_.has_offered(instruction.site, ahead) && pipe_races_.follows_rivals(instruction, operand, start);
+               !polling_.has_offered(instruction.site, ahead) &&
+               pipe_races_.follows_rivals(instruction, operand, start);
     }
 
     void replay(const Instruction& instruction, uint64_t fingerprint) override { check(instruction, fingerprint); }
@@ -220,8 +222,9 @@ private:
     Records records_of(const Instruction& instruction, unsigned operand) override {
         collect_accesses(instruction);
         const Access& access = accesses_[operand];
-        return {{access.strips.begin(), access.strips.end()},
-                {&pipe_races_.accesses_of(instruction, operand), &gm_trails_.accesses_of(source_of(instruction, access))}};
+        return {
+            {access.strips.begin(), access.strips.end()},
+            {&pipe_races_.accesses_of(instruction, operand), &gm_trails_.accesses_of(source_of(instruction, access))}};
     }
 
     void begin_other_sync(Pipe pipe) {
@@ -303,8 +306,11 @@ private:
         if (access.operand->tensor.position == machine::kStandInPosition) access.allocation->stands_in = true;
         const GmTrails::Source source = source_of(instruction, access);
         const Strip* stored = accesses_.size() > 1 ? accesses_[1].strips.data() : nullptr;
-        const uint64_t fingerprint = access.kind != AccessKind::write ? 0 : replayed ? *replayed : fingerprint_of(accesses_[0].hull, stored, instruction.scalar);
-        gm_trails_.record(source, access.strips, source.track == kProgressTrack ? order_.step_progress(pipe) : tick, fingerprint);
+        const uint64_t fingerprint = access.kind != AccessKind::write ? 0
+                                     : replayed                       ? *replayed
+                                                : fingerprint_of(accesses_[0].hull, stored, instruction.scalar);
+        gm_trails_.record(source, access.strips, source.track == kProgressTrack ? order_.step_progress(pipe) : tick,
+                          fingerprint);
         if (access.kind != AccessKind::read) {
             polling_.write(instruction, accesses_, tick);
         } else if (pipe == Pipe::s && isa::describe(instruction.op).family == isa::Family::collective) {

@@ -27,7 +27,8 @@ bool can_repeat(const Access& access) {
 
 Instruction LoopPattern::Call::in_period(int64_t period) const {
     Instruction moved = instruction;
-    for (unsigned at = 0; at < moved.operand_count; ++at) moved.operands[at].footprint.base += period * places[at].shift;
+    for (unsigned at = 0; at < moved.operand_count; ++at)
+        moved.operands[at].footprint.base += period * places[at].shift;
     return moved;
 }
 
@@ -68,11 +69,11 @@ bool LoopPattern::add(const SyncEvent& event) {
 bool LoopPattern::is_begun_again_by(const Instruction& instruction) const {
     if (calls_.empty()) return false;
     const Instruction& first = calls_[0].instruction;
-    return instruction.site == first.site &&
-           std::equal(instruction.begin(), instruction.end(), first.begin(), first.end(),
-                      [](const Operand& one, const Operand& other) {
-                          return one.tensor.memory == Memory::gm || one.footprint.base == other.footprint.base;
-                      });
+    return instruction.site == first.site && std::equal(instruction.begin(), instruction.end(), first.begin(),
+                                                        first.end(), [](const Operand& one, const Operand& other) {
+                                                            return one.tensor.memory == Memory::gm ||
+                                                                   one.footprint.base == other.footprint.base;
+                                                        });
 }
 
 bool LoopPattern::has_same_shape(const Instruction& instruction, const Instruction& first, unsigned operand) {

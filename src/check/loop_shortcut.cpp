@@ -58,7 +58,8 @@ bool LoopShortcut::study(const Instruction& instruction) {
 }
 
 void LoopShortcut::study(const SyncEvent& event) {
-    const bool goes_on = phase_ == Phase::noting ? pattern_.add(event) : phase_ == Phase::verifying && pattern_.take(event);
+    const bool goes_on =
+        phase_ == Phase::noting ? pattern_.add(event) : phase_ == Phase::verifying && pattern_.take(event);
     if (!goes_on) stop();
 }
 
@@ -91,7 +92,8 @@ std::vector<Clock> LoopShortcut::clocks() const {
     return all;
 }
 
-// What a clock knows of a pipe must have kept pace with that pipe, or else be from before the loop and have stood still.
+// What a clock knows of a pipe must have kept pace with that pipe, or else be from before the loop and have stood
+// still.
 std::optional<int64_t> LoopShortcut::settled_lag(const std::vector<Clock>& now) const {
     const Ticks& ticks = order_.ticks();
     if (ticks[kProgressTrack] != ticks_[kProgressTrack]) return std::nullopt;

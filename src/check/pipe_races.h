@@ -35,7 +35,9 @@ public:
     Tick check_and_record(const Instruction& instruction, std::span<const Access> accesses);
 
     // For an operand of a call that has been recorded.
-    AccessSet& accesses_of(const Instruction& instruction, unsigned operand) { return trail_of(instruction, operand).accesses; }
+    AccessSet& accesses_of(const Instruction& instruction, unsigned operand) {
+        return trail_of(instruction, operand).accesses;
+    }
     // Whether its pipe knows every access up to these ticks that it could race.
     bool follows_rivals(const Instruction& instruction, unsigned operand, const Ticks& ticks);
 

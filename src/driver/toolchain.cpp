@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "ascrig/launch.h"
@@ -54,6 +55,12 @@ Words absolute_path_flags(bool is_clang) {
     Words flags{"-fdebug-prefix-map==" + folder, "-fdebug-prefix-map=/=/"};
     if (is_clang) flags.emplace_back("-fdebug-compilation-dir=/");
     return flags;
+}
+
+// It is laxer about other libraries, and a user's flags may choose a linker or need one.
+bool suits_gold(const std::string& argument) {
+    if (argument.starts_with("-f")) return is_one_of(argument, {"-fPIC", "-fvisibility=hidden", "-ffunction-sections"});
+    return !argument.starts_with("-l") && !contains(argument, ".so") && !argument.ends_with(".a");
 }
 
 }  // namespace
@@ -242,6 +249,14 @@ void Toolchain::link(const Words& arguments, const std::string& output) const {
     // Even a program that calls nothing in libascrig owes a report.
     append(all, {"-Wl,--push-state,--no-as-needed", home.library, "-Wl,--pop-state"});
     append(all, {"-Xlinker", "-rpath", "-Xlinker", home.library.parent_path()});
+    // gold takes a third of the time. If it has anything to say, the usual linker says it instead.
+    if (std::ranges::all_of(arguments, suits_gold) && find_program("ld.gold")) {
+        Command quick{.arguments = compiler_.command, .capture = true};
+        append(quick.arguments, all);
+        quick.arguments.emplace_back("-fuse-ld=gold");
+        const Completion completion = run_process(quick);
+        if (completion.succeeded() && completion.errors.empty()) return;
+    }
     run(all);
 }
 

@@ -46,7 +46,7 @@ Extent lanes_extent(const Footprint& footprint, const Lanes& lanes) {
 }
 
 // In independent lanes, so that it vectorises: one comparison after another costs more than the gather that it bounds.
-std::pair<uint32_t, uint32_t> least_and_greatest(std::span<const uint32_t> values) {
+[[gnu::always_inline]] inline std::pair<uint32_t, uint32_t> scan_in_lanes(std::span<const uint32_t> values) {
     constexpr size_t kLanes = 16;
     if (values.size() < kLanes) return {std::ranges::min(values), std::ranges::max(values)};
     std::array<uint32_t, kLanes> least;
@@ -60,6 +60,20 @@ std::pair<uint32_t, uint32_t> least_and_greatest(std::span<const uint32_t> value
         }
     }
     return {std::ranges::min(least), std::ranges::max(greatest)};
+}
+
+// x86-64 has no unsigned minimum among the instructions that every processor has.
+#ifdef __x86_64__
+[[gnu::target("avx2")]] std::pair<uint32_t, uint32_t> scan_with_avx2(std::span<const uint32_t> values) {
+    return scan_in_lanes(values);
+}
+#endif
+
+std::pair<uint32_t, uint32_t> least_and_greatest(std::span<const uint32_t> values) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) return scan_with_avx2(values);
+#endif
+    return scan_in_lanes(values);
 }
 
 }  // namespace

@@ -15,6 +15,12 @@ Transfer transfer_between(const Footprint& destination, const Footprint& source)
 
 [[gnu::flatten]] Transfer merged(const Transfer& transfer) {
     if (transfer.rank == 0) return Transfer(transfer.run);
+    if (transfer.rank == 1 && transfer.axes[0].count > 1 && transfer.run != 0) {
+        const auto run = static_cast<int64_t>(transfer.run);
+        const TransferAxis& rows = transfer.axes[0];
+        if (rows.destination_stride != 0 && (rows.source_stride != run || rows.destination_stride != run))
+            return transfer;
+    }
     // Unsigned, since a descriptor that was never bounded may overflow. The run is an axis of bytes.
     ViewAxis<uint64_t> axes[1 + Transfer::kMaxAxes];
     axes[0] = {transfer.run, transfer.run, 1, 1};

@@ -198,7 +198,8 @@ private:
 
 // A second launch reads the result, so that what the first has written must be known to the byte.
 Outcome run(const Loop& loop, check::CheckerSettings settings) {
-    Rig rig(loop.on_950 ? ascend_950() : ascend_910b(), {.observe = true, .auto_sync = loop.auto_sync, .checker = settings});
+    Rig rig(loop.on_950 ? ascend_950() : ascend_910b(),
+            {.observe = true, .auto_sync = loop.auto_sync, .checker = settings});
     auto* x = rig.upload(ramp<float>(loop.elements()));
     auto* z = rig.allocate<float>(loop.elements());
     rig.run(loop.blocks, [&] { Kernel(loop, x, z).run(); });

@@ -1,4 +1,4 @@
-// The two loops of strided.h that need the host's vector registers.
+// The loops of strided.h that need the host's vector registers.
 #include <algorithm>
 #include <cstring>
 
@@ -67,6 +67,37 @@ void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_b
     }
 }
 
+void move_far_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                    isa::TransferAxis rows) {
+    constexpr uint64_t kBytesAhead = 4096;
+    const hn::CappedTag<uint8_t, kCacheLineBytes> bytes;
+    const auto move_line = [&](std::byte* to, const std::byte* from) HWY_ATTR {
+        for (uint64_t at = 0; at < kCacheLineBytes; at += hn::Lanes(bytes)) {
+            hn::StoreU(hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(from + at)), bytes,
+                       reinterpret_cast<uint8_t*>(to + at));
+        }
+    };
+    // The addresses may lie past the tile, which is where the next one mostly is.
+    const uint64_t runs_ahead = (kBytesAhead + run - 1) / run;
+    const auto prefetch = [&](const std::byte* line, int64_t stride) HWY_ATTR {
+        __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(line) + runs_ahead * stride));
+    };
+    for (uint64_t row = 0; row < rows.count; ++row) {
+        std::byte* to = destination + static_cast<int64_t>(row) * rows.destination_stride;
+        const std::byte* from = source + static_cast<int64_t>(row) * rows.source_stride;
+        for (uint64_t column = 0; column < columns.count; ++column) {
+            for (uint64_t line = 0; line < run; line += kCacheLineBytes) {
+                const uint64_t at = std::min(line, run - kCacheLineBytes);
+                prefetch(from + at, columns.source_stride);
+                prefetch(to + at, columns.destination_stride);
+                move_line(to + at, from + at);
+            }
+            to += columns.destination_stride;
+            from += columns.source_stride;
+        }
+    }
+}
+
 // Only whole cache lines are streamed: a partial one would be read back from memory.
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {
     const hn::CappedTag<uint64_t, kCacheLineBytes / sizeof(uint64_t)> words;
@@ -92,6 +123,7 @@ HWY_AFTER_NAMESPACE();
 namespace ascrig::exec {
 
 HWY_EXPORT(fill_rows);
+HWY_EXPORT(move_far_plane);
 HWY_EXPORT(stream_rows);
 
 void fence_streamed_stores() { hwy::FlushStream(); }
@@ -99,6 +131,11 @@ void fence_streamed_stores() { hwy::FlushStream(); }
 void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
                const isa::TransferAxis& rows) {
     HWY_DYNAMIC_DISPATCH(fill_rows)(destination, source, value_bytes, row_bytes, rows);
+}
+
+void move_far_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                    isa::TransferAxis rows) {
+    HWY_DYNAMIC_DISPATCH(move_far_plane)(destination, source, run, columns, rows);
 }
 
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {

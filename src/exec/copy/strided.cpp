@@ -10,7 +10,6 @@ namespace {
 using isa::TransferAxis;
 
 constexpr TransferAxis kOnce{1, 0, 0};
-constexpr uint64_t kCacheLineBytes = 64;
 // Two sides that are further apart are not in one of a core's memories, the only place where they may overlap.
 constexpr int64_t kLargestMemory = 1 << 20;
 
@@ -21,6 +20,7 @@ void move_plane(std::byte* destination, const std::byte* source, uint64_t run, T
     for (uint64_t row = 0; row < rows.count; ++row) {
         std::byte* to = destination + static_cast<int64_t>(row) * rows.destination_stride;
         const std::byte* from = source + static_cast<int64_t>(row) * rows.source_stride;
+#pragma GCC unroll 4
         for (uint64_t column = 0; column < columns.count; ++column) {
             std::memmove(to, from, kRun == 0 ? run : kRun);
             to += columns.destination_stride;
@@ -29,27 +29,8 @@ void move_plane(std::byte* destination, const std::byte* source, uint64_t run, T
     }
 }
 
-// Short runs that lie far apart would each wait for memory, and cost a call.
-void move_blocks(std::byte* destination, const std::byte* source, uint64_t run, TransferAxis columns,
-                 TransferAxis rows) {
-    constexpr int64_t kAhead = 8;
-    for (uint64_t row = 0; row < rows.count; ++row) {
-        std::byte* to = destination + static_cast<int64_t>(row) * rows.destination_stride;
-        const std::byte* from = source + static_cast<int64_t>(row) * rows.source_stride;
-        for (uint64_t column = 0; column < columns.count; ++column) {
-            for (uint64_t at = 0; at < run; at += kCacheLineBytes) {
-                __builtin_prefetch(from + at + kAhead * columns.source_stride);
-                __builtin_prefetch(to + at + kAhead * columns.destination_stride, 1);
-                std::memcpy(to + at, from + at, kCacheLineBytes);
-            }
-            to += columns.destination_stride;
-            from += columns.source_stride;
-        }
-    }
-}
-
 auto plane_mover(uint64_t run, bool may_overlap) {
-    if (!may_overlap && run % kCacheLineBytes == 0 && run <= 4 * kCacheLineBytes) return move_blocks;
+    if (!may_overlap && run >= kCacheLineBytes) return move_far_plane;
     switch (run) {
         case 1: return move_plane<1>;
         case 2: return move_plane<2>;

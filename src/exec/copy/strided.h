@@ -41,6 +41,10 @@ void move_strided(std::byte* destination, const std::byte* source, const isa::Tr
 void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_bytes, uint64_t row_bytes,
                const isa::TransferAxis& rows);
 
+// For runs of a cache line or more between GM and a core, each of which would otherwise wait for the host's memory.
+void move_far_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                    isa::TransferAxis rows);
+
 // Copies rows with stores that go round the caches. fence_streamed_stores must follow.
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows);
 

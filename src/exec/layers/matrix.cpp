@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <limits>
 
 #include "exec/elementwise/kernel.h"
+#include "exec/layers/row_kernels.h"
 #include "exec/library/floats.h"
 #include "isa/type_set.h"
 
 namespace ascrig::exec::layers {
 namespace {
 
+constexpr uint64_t kLeaves = 256;
 constexpr uint64_t kVectorFloats = elementwise::kVectorBytes / sizeof(float);
 
 uint64_t whole_vectors(uint64_t count) { return (count + kVectorFloats - 1) / kVectorFloats * kVectorFloats; }
@@ -125,13 +126,14 @@ void round_to(ElementType type, std::span<float> values) {
 }
 
 float tree_sum(std::span<const float> values, ElementType type) {
-    constexpr uint64_t kLeaves = 256;
-    if (values.size() > kLeaves) {
+    const uint64_t leaves = type == ElementType::float32 ? kMostSummedAtOnce : kLeaves;
+    if (values.size() > leaves) {
         const uint64_t head = std::bit_floor(values.size() - 1);
         float sum = tree_sum(values.first(head), type) + tree_sum(values.subspan(head), type);
         round_to(type, {&sum, 1});
         return sum;
     }
+    if (type == ElementType::float32 && values.size() > 1) return sum_in_pairs(values);
     float levels[2][kLeaves / 2];
     for (unsigned level = 0; values.size() > 1; level ^= 1) {
         const std::span sums(levels[level], (values.size() + 1) / 2);
@@ -144,27 +146,10 @@ float tree_sum(std::span<const float> values, ElementType type) {
 }
 
 float greatest(std::span<const float> values) {
+    // Which of two zeros comes first shows only in the plain loop.
+    if (const std::optional<float> found = greatest_in_lanes(values); found && *found != 0) return *found;
     float best = -std::numeric_limits<float>::infinity();
     bool has_nan = false;
-    // In independent lanes. Which of two zeros comes first shows only in the plain loop.
-    using Lanes = float __attribute__((vector_size(16)));
-    constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
-    if (values.size() >= kLanes) {
-        const auto lanes_at = [&](size_t first) {
-            Lanes lanes;
-            std::memcpy(&lanes, &values[first], sizeof lanes);
-            return lanes;
-        };
-        Lanes most = lanes_at(values.size() - kLanes);
-        auto is_nan = most != most;  // NOLINT(misc-redundant-expression)
-        for (size_t first = 0; first + kLanes < values.size(); first += kLanes) {
-            const Lanes lanes = lanes_at(first);
-            most = lanes > most ? lanes : most;
-            is_nan |= lanes != lanes;  // NOLINT(misc-redundant-expression)
-        }
-        if ((is_nan[0] | is_nan[1] | is_nan[2] | is_nan[3]) != 0) return std::numeric_limits<float>::quiet_NaN();
-        if (const float found = std::max({most[0], most[1], most[2], most[3]}); found != 0) return found;
-    }
     for (const float value : values) {
         best = std::max(best, value);
         has_nan |= std::isnan(value);

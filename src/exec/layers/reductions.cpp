@@ -64,16 +64,22 @@ void reduce_axis(const Instruction& instruction) {
     if (isa::kIntegers.contains(instruction.operands[kSrc].type) && !is_on_shadow(instruction)) {
         return reduce_integers(instruction, details);
     }
-    const Floats x = load(instruction, kSrc);
-    const Floats results({1, details.joins_rows ? x.columns() : x.rows()});
-    if (details.joins_rows) {
+    const Operand& source = instruction.operands[kSrc];
+    const Size size = size_of(source);
+    const Floats results({1, details.joins_rows ? size.columns : size.rows});
+    const bool has_plain_rows =
+        source.type == ElementType::float32 && source.footprint.rank == 1 && !is_on_shadow(instruction);
+    if (has_plain_rows && !details.joins_rows) {
+        for (uint64_t row = 0; row < size.rows; ++row)
+            results[row] = fold_row(details, {reinterpret_cast<const float*>(row_of(source, row)), size.columns});
+    } else if (const Floats x = load(instruction, kSrc); details.joins_rows) {
         fold_columns(details.fold, x);
         std::ranges::copy(x.row(0), &results[0]);
     } else {
-        for (uint64_t row = 0; row < x.rows(); ++row) results[row] = fold_row(details, x.row(row));
+        for (uint64_t row = 0; row < size.rows; ++row) results[row] = fold_row(details, x.row(row));
     }
     if (details.fold == Fold::mean) {
-        for (float& sum : results.all()) sum /= static_cast<float>(details.joins_rows ? x.rows() : x.columns());
+        for (float& sum : results.all()) sum /= static_cast<float>(details.joins_rows ? size.rows : size.columns);
     }
     store(instruction, kDst, results);
 }
