@@ -188,7 +188,14 @@ private:
     }
 
     [[gnu::always_inline]] void sync(const SyncEvent& event) {
-        if (!shortcut_.skips(event)) follow(event);
+        if (!shortcut_.skips(event)) study_and_follow(event.kind, event.pipe, event.signal, event.caller);
+    }
+
+    // By its parts, so that the fast path need not put the event in memory.
+    [[gnu::noinline]] void study_and_follow(SyncEvent::Kind kind, Pipe pipe, Signal signal, const void* caller) {
+        const SyncEvent event{kind, pipe, signal, caller};
+        shortcut_.note(event);
+        follow(event);
     }
 
     [[gnu::always_inline]] void follow(const SyncEvent& event) {

@@ -53,11 +53,13 @@ public:
         return phase_ != Phase::pausing && study(instruction);
     }
     [[gnu::always_inline]] bool skips(const SyncEvent& event) {
-        if (phase_ == Phase::skipping && pattern_.take(event)) return true;
-        if (phase_ != Phase::pausing) study(event);
-        return false;
+        return phase_ == Phase::skipping && pattern_.take(event);
     }
-    // On the plain path, before the instruction takes its tick.
+
+    // On the plain path, before the event changes any clock.
+    void note(const SyncEvent& event) {
+        if (phase_ != Phase::pausing) study(event);
+    }
     void note(const Instruction& instruction, std::span<const Access> accesses) {
         if (phase_ == Phase::noting || (phase_ == Phase::pausing && --pause_ < 0)) take_down(instruction, accesses);
     }

@@ -122,7 +122,7 @@ void RunningCore::signal(Pipe pipe, SignalSlot slot, const void* caller) {
     const Signal signal{slot, ++slots_[slot].signals_issued};
     if (stalled_pipes_ != 0) return signal_among_stalls(pipe, signal, caller);
     ++slots_[slot].signals_done;
-    observe([&](CoreObserver& observer) { observer.signalled(pipe, signal, caller); });
+    observe([=](CoreObserver& observer) { observer.signalled(pipe, signal, caller); });
 }
 
 [[gnu::noinline]] void RunningCore::signal_among_stalls(Pipe pipe, Signal signal, const void* caller) {
@@ -130,13 +130,16 @@ void RunningCore::signal(Pipe pipe, SignalSlot slot, const void* caller) {
 }
 
 void RunningCore::await(Pipe pipe, SignalSlot slot) {
-    if (pipe == Pipe::s) settle_gm();
     const Signal signal{slot, ++slots_[slot].awaits_issued};
-    if (is_stalled(pipe) || !has_arrived(signal)) return stall(pipe, signal);
-    observe([&](CoreObserver& observer) { observer.awaited(pipe, signal); });
+    if (pipe == Pipe::s || is_stalled(pipe) || !has_arrived(signal)) return await_slowly(pipe, signal);
+    observe([=](CoreObserver& observer) { observer.awaited(pipe, signal); });
 }
 
-[[gnu::noinline]] void RunningCore::stall(Pipe pipe, Signal signal) { defer(pipe, {AwaitStep{signal}, site()}); }
+[[gnu::noinline]] void RunningCore::await_slowly(Pipe pipe, Signal signal) {
+    if (pipe == Pipe::s) settle_gm();
+    if (is_stalled(pipe) || !has_arrived(signal)) return defer(pipe, {AwaitStep{signal}, site()});
+    observe([=](CoreObserver& observer) { observer.awaited(pipe, signal); });
+}
 
 void RunningCore::barrier(Pipe pipe) {
     if (pipe == Pipe::all) {

@@ -72,8 +72,10 @@ void LazyValues::add(const Instruction& load) {
     const Footprint& destination = load.operands[0].footprint;
     insert({destination.base, destination.run, Kind::loaded, {}, {load.operands[1].footprint.base}});
     // The first lines arrive while the kernel goes through its queues.
-    for (uint64_t offset = 0; offset < std::min(destination.run, kPrefetchedBytes); offset += kHostLineBytes)
-        __builtin_prefetch(load.operands[1].footprint.base + offset);
+    const std::byte* const source = load.operands[1].footprint.base;
+    const uint64_t bytes = std::min(destination.run, kPrefetchedBytes);
+#pragma GCC unroll 8
+    for (uint64_t offset = 0; offset < bytes; offset += kHostLineBytes) __builtin_prefetch(source + offset);
 }
 
 bool LazyValues::prepare(Instruction& instruction) {

@@ -93,6 +93,7 @@ void RunningCore::declare(const KernelInfo* kernel) {
     }
     for (const auto& observer : scheduler_.settings().observers) observers_.push_back(observer->core_started(*this));
     is_observed_ = !observers_.empty();
+    sole_observer_ = observers_.size() == 1 ? observers_[0].get() : nullptr;
 }
 
 void RunningCore::run_kernel(void* core) {

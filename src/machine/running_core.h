@@ -162,6 +162,11 @@ private:
     template <class Event>
     [[gnu::always_inline]] void observe(const Event& event) {
         if (!is_observed_) return;
+        if (sole_observer_ != nullptr && !reference_) return event(*sole_observer_);
+        observe_all(event);
+    }
+    template <class Event>
+    [[gnu::noinline]] void observe_all(Event event) {
         if (reference_) settle(*reference_);
         for (const auto& observer : observers_) event(*observer);
     }
@@ -207,7 +212,7 @@ private:
     void defer(Pipe pipe, Step step);
     void send(Pipe pipe, const Channel& channel, SiteId at);
     void signal_among_stalls(Pipe pipe, Signal signal, const void* caller);
-    void stall(Pipe pipe, Signal signal);
+    void await_slowly(Pipe pipe, Signal signal);
     bool has_turn(Pipe pipe, const ChannelChoice& choice) const;
     bool take_cross_wait();
     bool try_step(Pipe pipe, Step& step);
@@ -228,6 +233,7 @@ private:
     State state_ = State::finished;
     bool declared_ = false;
     std::vector<std::unique_ptr<CoreObserver>> observers_;
+    CoreObserver* sole_observer_ = nullptr;  // the usual case
     DraftList drafts_;
     std::string output_;
 
