@@ -1,7 +1,12 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <csignal>
+#include <cstring>
 #include <filesystem>
 
 #include "commands.h"
@@ -86,7 +91,25 @@ int compile(const Words& arguments) {
     return jobs::conclude(without_report([&] { driver::run_vendor_command(driver::parse_vendor_command(arguments)); }));
 }
 
+// What was printed may be the whole result. A reader that has left a pipe wanted no more of it.
+void fail_if_output_was_lost(int status, void* /*unused*/) {
+    struct stat output {};
+    if (status != 0 || fstat(STDOUT_FILENO, &output) != 0 || S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode))
+        return;
+    const char* cause = std::fflush(stdout) != 0 ? std::strerror(errno) : "its disk may be full";
+    if (std::ferror(stdout) == 0) return;
+    std::fprintf(stderr, "ascrig: error: cannot write the standard output: %s\n", cause);
+    _exit(static_cast<int>(Verdict::invalid));
+}
+
+void watch_over_writes() {
+    // A write past `ulimit -f` then fails with a cause. Unlike an ignored signal, this is not passed on to programs.
+    if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+    on_exit(fail_if_output_was_lost, nullptr);
+}
+
 int run_command(const Words& command_line) {
+    watch_over_writes();
     const Words arguments(command_line.begin() + 1, command_line.end());
     if (std::filesystem::path(command_line[0]).filename() == "bisheng") return compile(arguments);
     if (!arguments.empty() && arguments[0] == "cc") return compile({arguments.begin() + 1, arguments.end()});

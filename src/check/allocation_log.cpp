@@ -195,6 +195,11 @@ std::vector<Conflict> AllocationLog::take_conflicts(uint64_t launch) {
     return std::move(node.mapped());
 }
 
+bool AllocationLog::has_conflicts() {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(conflicts_, [](const auto& entry) { return !entry.second.empty(); });
+}
+
 void AllocationLog::forget_accesses() {
     const std::lock_guard lock(mutex_);
     streams_.clear();

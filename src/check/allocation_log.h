@@ -63,6 +63,7 @@ public:
 
     // Those within a launch, or with 0 those between tasks.
     std::vector<Conflict> take_conflicts(uint64_t launch);
+    bool has_conflicts();
     void forget_accesses();
 
     bool is_all_written() const { return all_written_.load(std::memory_order_relaxed); }

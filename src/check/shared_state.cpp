@@ -17,7 +17,20 @@ AllocationLog& SharedState::log_of(const machine::Allocation& allocation, uint64
 
 void SharedState::note_freed(const machine::Allocation& allocation) {
     const std::lock_guard lock(mutex_);
-    freed_.insert(allocation.serial);
+    freed_[allocation.serial] = allocation.weak_from_this();
+    if (freed_.size() > freed_at_next_look_) forget_unreachable();
+}
+
+// A host that always has work under way never settles. Every task keeps alive the allocations that it could reach.
+void SharedState::forget_unreachable() {
+    std::erase_if(freed_, [&](const auto& entry) {
+        const auto& [serial, allocation] = entry;
+        if (!allocation.expired() || logs_.at(serial)->has_conflicts()) return false;
+        logs_.erase(serial);
+        used_since_settled_.erase(serial);
+        return true;
+    });
+    freed_at_next_look_ = freed_.size() + freed_.size() / 8;
 }
 
 void SharedState::add_unless_racy(uint64_t launch, std::vector<machine::Occurrence> occurrences) {
@@ -49,7 +62,8 @@ void SharedState::settle(std::vector<machine::Occurrence>& found) {
         report_conflicts(log, log.take_conflicts(0), found);
         log.forget_accesses();
     }
-    for (const uint64_t serial : std::exchange(freed_, {})) logs_.erase(serial);
+    for (const auto& [serial, allocation] : std::exchange(freed_, {})) logs_.erase(serial);
+    freed_at_next_look_ = 0;
 }
 
 }  // namespace ascrig::check

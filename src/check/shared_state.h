@@ -16,7 +16,7 @@ namespace ascrig::check {
 
 class SharedState {
 public:
-    // `launch` is 0 for a call of the host's. The log lives until the host has freed it and waited for all work.
+    // `launch` is 0 for a call of the host's. The log lives until the host has freed it and no work can reach it.
     AllocationLog& log_of(const machine::Allocation& allocation, uint64_t launch);
     void note_freed(const machine::Allocation& allocation);
     // To be reported at the launch's end, unless it has a race between cores.
@@ -35,10 +35,13 @@ private:
         std::vector<machine::Occurrence> unless_racy;
     };
 
+    void forget_unreachable();
+
     std::mutex mutex_;
     std::map<uint64_t, std::unique_ptr<AllocationLog>> logs_;  // by the allocation's serial number
     std::set<uint64_t> used_since_settled_;
-    std::set<uint64_t> freed_;
+    std::map<uint64_t, std::weak_ptr<const machine::Allocation>> freed_;
+    size_t freed_at_next_look_ = 0;
     std::map<uint64_t, LaunchState> launches_;
 };
 

@@ -76,7 +76,7 @@ public:
     std::string object_of(const std::string& source, bool with_epilogue) const {
         const CompileOptions& options = request_.compile;
         Words key = common_key("compile");
-        append(key, {source, digest(read_file(source)), std::to_string(options.architecture->number),
+        append(key, {source, digest(read_file(source, kSourceFile)), std::to_string(options.architecture->number),
                      options.auto_sync ? "auto-sync" : "", options.tiling_struct, join(options.flags, "\n")});
         if (options.is_host_code) key.emplace_back("host");
         if (with_epilogue) append(key, request_.epilogue_key);

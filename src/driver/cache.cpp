@@ -11,6 +11,7 @@
 #include <ctime>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "driver/dependencies.h"
 #include "driver/process.h"
@@ -70,10 +71,22 @@ std::optional<Words> describe_dependencies(const Words& paths, const timespec& s
         const timespec& changed = status.st_ctim;
         if (std::tie(changed.tv_sec, changed.tv_nsec) > std::tie(started.tv_sec, started.tv_nsec)) return std::nullopt;
         // A file this new could change again and keep its stamp, if its file system counts whole seconds.
-        const bool recent = is_file && changed.tv_sec + kCoarsestClockSeconds >= started.tv_sec;
+        const bool recent = is_file && std::cmp_less_equal(status.st_size, kAnyFile.bytes()) &&
+                            changed.tv_sec + kCoarsestClockSeconds >= started.tv_sec;
         append(fields, {path, recent ? contents_of(path) : stamp});
     }
     return fields;
+}
+
+void write_missing_files(const fs::path& folder, const std::map<std::string, std::string>& files) {
+    std::error_code ignored;
+    fs::create_directory(folder, ignored);
+    for (const auto& [path, text] : files) {
+        const fs::path file = folder / ("/" / fs::path(path)).lexically_normal().relative_path();
+        if (fs::file_size(file, ignored) == text.size()) continue;
+        fs::create_directories(file.parent_path());
+        write_file(file, text);
+    }
 }
 
 bool is_usable(const fs::path& folder) {
@@ -147,17 +160,15 @@ std::string Cache::obtain_folder(const std::map<std::string, std::string>& files
     for (const auto& [path, text] : files) append(key, {path, digest(text)});
     const fs::path folder = folder_ / ("files-" + digest(join(key, kSeparator)));
     mark_used(folder);
-    if (fs::exists(folder)) return folder;
-    const ScratchFolder scratch(folder_);
-    const fs::path made = scratch.file("files");
-    fs::create_directory(made);
-    for (const auto& [path, text] : files) {
-        const fs::path file = made / ("/" / fs::path(path)).lexically_normal().relative_path();
-        fs::create_directories(file.parent_path());
-        write_file(file, text);
+    if (!fs::exists(folder)) {
+        const ScratchFolder scratch(folder_);
+        const fs::path made = scratch.file("files");
+        write_missing_files(made, files);
+        std::error_code another_run_was_first;
+        fs::rename(made, folder, another_run_was_first);
     }
-    std::error_code another_run_was_first;
-    fs::rename(made, folder, another_run_was_first);
+    // A run may have been killed as it removed the folder, and cleaners remove old files one by one.
+    write_missing_files(folder, files);
     return folder;
 }
 

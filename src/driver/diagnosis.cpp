@@ -235,7 +235,7 @@ void refuse_register_api(std::string_view messages) {
 void refuse_misread_text(const std::string& file) {
     std::error_code ignored;
     if (!fs::is_regular_file(file, ignored)) return;
-    const std::string text = read_file(file);
+    const std::string text = read_file(file, kSourceFile);
     if (wide_encoding_of(text) != nullptr || text.find('\0') < 2) {
         throw CompileError({file, 1, {}},
                            "this file is in UTF-16 or UTF-32, which compilers do not read: save it as UTF-8");
@@ -256,7 +256,7 @@ void explain_failure(const std::string& compiler, const Completion& completion) 
     std::string messages = completion.errors;
     while (messages.ends_with('\n')) messages.pop_back();
     for (const std::string_view cause :
-         {"No space left on device", "Disk quota exceeded", "File size limit exceeded"}) {
+         {"No space left on device", "Disk quota exceeded", "File size limit exceeded", "File too large"}) {
         if (contains(messages, cause)) {
             throw Error(fmt::format("the compiler cannot write its output: {}\n{}", cause, messages));
         }

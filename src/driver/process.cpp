@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,9 +15,9 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "support/error.h"
-#include "support/files.h"
 
 namespace ascrig::driver {
 namespace {
@@ -24,6 +26,8 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kTimeToTidyUp{1};
+constexpr std::chrono::milliseconds kTimeBetweenLooks{100};
+constexpr Clock::duration kLongestTimeUnstopped = std::chrono::seconds(5);  // between two looks
 
 [[noreturn]] void fail(const std::string& what, int cause) {
     throw Error(fmt::format("cannot {}: {}", what, std::strerror(cause)));
@@ -40,7 +44,21 @@ public:
     MemoryFile& operator=(const MemoryFile&) = delete;
 
     int descriptor() const { return descriptor_; }
-    std::string contents() const { return read_file(fmt::format("/proc/self/fd/{}", descriptor_)); }
+
+    uint64_t size() const {
+        struct stat status {};
+        return fstat(descriptor_, &status) == 0 ? status.st_size : 0;
+    }
+
+    std::string contents() const {
+        std::string bytes(size(), '\0');
+        for (size_t done = 0; done < bytes.size();) {
+            const ssize_t got = pread(descriptor_, bytes.data() + done, bytes.size() - done, done);
+            if (got <= 0) fail("read a file in memory", got < 0 ? errno : EIO);
+            done += got;
+        }
+        return bytes;
+    }
 
     void fill(std::string_view bytes) const {
         for (size_t done = 0; done < bytes.size();) {
@@ -73,10 +91,10 @@ public:
 
     void release() const { sigprocmask(SIG_SETMASK, &before_, nullptr); }
 
-    // The signal, or -1 after a second without one.
+    // The signal, or -1 after a while without one.
     int wait() const {
-        const timespec second{1, 0};
-        return sigtimedwait(&held_, nullptr, &second);
+        const timespec pause{0, std::chrono::nanoseconds(kTimeBetweenLooks).count()};
+        return sigtimedwait(&held_, nullptr, &pause);
     }
 
 private:
@@ -105,7 +123,16 @@ struct Streams {
     MemoryFile input;
     MemoryFile output;
     MemoryFile errors;
+
+    bool is_overfull() const { return std::max(output.size(), errors.size()) > kMostCapturedBytes; }
 };
+
+void lower_data_cap(uint64_t bytes) {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_DATA, &limit) != 0 || limit.rlim_cur <= bytes) return;
+    limit.rlim_cur = bytes;
+    setrlimit(RLIMIT_DATA, &limit);
+}
 
 pid_t start(const Command& command, const Streams& streams, const HeldSignals& signals) {
     Words arguments = command.arguments;
@@ -122,6 +149,7 @@ pid_t start(const Command& command, const Streams& streams, const HeldSignals& s
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent) _exit(1);
         signals.release();
+        if (command.most_data_bytes != 0) lower_data_cap(command.most_data_bytes);
         if (command.input) dup2(streams.input.descriptor(), STDIN_FILENO);
         if (command.capture) dup2(streams.output.descriptor(), STDOUT_FILENO);
         if (command.capture) dup2(streams.errors.descriptor(), STDERR_FILENO);
@@ -177,7 +205,8 @@ Completion run_process(const Command& command) {
     const pid_t child = start(command, streams, signals);
 
     Completion completion;
-    const Clock::time_point started = Clock::now();
+    Clock::time_point last_look = Clock::now();
+    std::chrono::duration<double> elapsed{};  // but for the time that Ctrl-Z has kept both stopped
     Clock::time_point interrupted_at;
     int interruption = 0;
     int status = 0;
@@ -188,14 +217,19 @@ Completion run_process(const Command& command) {
             interruption = signal;
             interrupted_at = Clock::now();
         }
-        const std::chrono::duration<double> elapsed = Clock::now() - started;
+        const Clock::time_point now = Clock::now();
+        elapsed += std::min(now - std::exchange(last_look, now), kLongestTimeUnstopped);
         completion.timed_out = command.timeout_seconds > 0 && elapsed.count() > command.timeout_seconds;
-        if (completion.timed_out || (interruption != 0 && Clock::now() - interrupted_at > kTimeToTidyUp)) {
+        if (completion.timed_out || (command.limits_output && streams.is_overfull()) ||
+            (interruption != 0 && Clock::now() - interrupted_at > kTimeToTidyUp)) {
             kill(child, SIGKILL);
         }
     }
     kill_children_except(inherited);
     if (interruption != 0) throw Interrupted{interruption};
+    if (command.limits_output && streams.is_overfull()) {
+        throw Error(fmt::format("{} has printed more than {} MiB", command.arguments[0], kMostCapturedBytes >> 20));
+    }
 
     if (WIFEXITED(status)) completion.exit_code = WEXITSTATUS(status);
     if (WIFSIGNALED(status)) completion.signal = WTERMSIG(status);
@@ -205,6 +239,8 @@ Completion run_process(const Command& command) {
     }
     return completion;
 }
+
+void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGTERM); }
 
 std::optional<fs::path> find_program(const std::string& name) {
     const auto runnable = [](const fs::path& path) {

@@ -12,11 +12,18 @@
 #include "driver/graph_types.h"
 #include "driver/installation.h"
 #include "support/files.h"
+#include "support/shortage.h"
 
 namespace ascrig::driver {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The preprocessor meets what has no end: a device, a pipe, macros that multiply, headers that include one another.
+constexpr uint64_t kMostPreprocessorBytes = uint64_t{2} << 30;
+constexpr double kMostPreprocessorSeconds = 300;
+constexpr double kMostCompilerSeconds = 1800;
+constexpr const char* kMostErrors = "-fmax-errors=100";  // clang stops sooner by itself
 
 Words include_flags() {
     const Installation& home = installation();
@@ -42,10 +49,20 @@ std::string own_headers() { return installation().include / "ascendc"; }
 void refuse_wide_text(const std::string& source) {
     std::error_code ignored;
     if (!fs::is_regular_file(source, ignored)) return;
-    const std::string text = read_file(source);
+    const std::string text = read_file(source, kSourceFile);
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2) {
         throw Error(source + " is in UTF-16 or UTF-32, which compilers do not read: save it as UTF-8");
     }
+}
+
+// g++ and clang say so in lines of their own, unlike the source that they quote.
+bool tells_of_no_memory(std::string_view messages) {
+    return std::ranges::any_of(split_at(messages, "\n"), [](std::string_view line) {
+        constexpr std::string_view kSigns[] = {"out of memory", "memory exhausted", "Cannot allocate memory",
+                                               "failed to map segment", "Killed signal terminated program"};
+        return !line.starts_with(' ') && !contains(line, "#error") &&
+               std::ranges::any_of(kSigns, [&](std::string_view sign) { return contains(line, sign); });
+    });
 }
 
 // libbacktrace leaves a relative folder of the line table as it is, which would tie a program to where it was built.
@@ -109,7 +126,7 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                        "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
                        "-simplifycfg-hoist-common=false"});
     } else {
-        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",
+        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive", kMostErrors,
                        "-Wno-builtin-declaration-mismatch", "-Wno-subobject-linkage"});
     }
     append(flags, absolute_path_flags(compiler_.is_clang));
@@ -121,7 +138,20 @@ std::string Toolchain::run(const Words& arguments, std::optional<std::string_vie
     // In English, since the messages are read to see whose fault a failure is.
     Command command{.arguments = compiler_.command, .environment = {"LC_ALL=C"}, .input = input, .capture = true};
     append(command.arguments, arguments);
+    const bool preprocesses = std::ranges::count(arguments, "-E") != 0;
+    command.limits_output = true;
+    command.most_data_bytes = preprocesses ? kMostPreprocessorBytes : 0;
+    command.timeout_seconds = preprocesses ? kMostPreprocessorSeconds : kMostCompilerSeconds;
     Completion completion = run_process(command);
+    if (completion.timed_out) {
+        throw Error(fmt::format("the {} was still running after {} s", preprocesses ? "preprocessor" : "compiler",
+                                command.timeout_seconds));
+    }
+    if (!completion.succeeded() && tells_of_no_memory(completion.errors)) {
+        const std::string own_limit = fmt::format("; its preprocessor may take {} GiB", kMostPreprocessorBytes >> 30);
+        throw Error(fmt::format("the compiler ran out of memory{}{}\n{}", note_on_caps(), preprocesses ? own_limit : "",
+                                completion.errors));
+    }
     if (!completion.succeeded()) explain_failure(compiler_.command[0], completion);
     std::fputs(completion.errors.c_str(), stderr);
     return std::move(completion.output);

@@ -10,6 +10,7 @@
 #include "runtime/options.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_limits.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -31,7 +32,7 @@ Words arguments_of(const Json& entry) {
 }
 
 Json read_entries(const std::string& path) try {
-    Json entries = Json::parse(read_file(path));
+    Json entries = Json::parse(bounded_json(read_file(path), path));
     if (!entries.is_array()) throw Error(path + " is no compilation database: it is not a list");
     for (const Json& entry : entries) {
         if (source_of(entry).empty() || arguments_of(entry).empty()) throw Error(path + " has an empty entry");

@@ -59,6 +59,7 @@ void run_fused_operator(OperatorRequest request) {
 }
 
 int serve_operator_order() {
+    driver::end_with_parent();
     return conclude([] {
         try {
             const std::string name = read_file("/dev/stdin");

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <list>
 
 #include "driver/build_error.h"
@@ -14,6 +15,7 @@
 #include "runtime/chip_file.h"
 #include "runtime/job_profile.h"
 #include "support/files.h"
+#include "support/shortage.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -56,7 +58,7 @@ report::Report report_of(const Job& job, int& signal) try { return job(); } catc
     signal = interruption.signal;
     return stopped(Verdict::failed, fmt::format("the run was ended by signal {} ({})", signal, strsignal(signal)));
 } catch (const std::exception& problem) {
-    return announce_stop(Verdict::invalid, problem.what());
+    return announce_stop(Verdict::invalid, message_of(problem));
 }
 
 }  // namespace
@@ -92,6 +94,8 @@ driver::BuildRequest build_request(const Words& inputs, const BuildOptions& buil
     for (const std::string& input : inputs) {
         if (access(input.c_str(), R_OK) != 0)
             throw Error(fmt::format("cannot read {}: {}", input, std::strerror(errno)));
+        // The compiler reads it too, so a pipe would not do.
+        if (std::filesystem::is_other(input)) throw Error(input + " is not a regular file");
     }
     report::read_suppressions(options.suppression_paths);  // the program would refuse them only after its build
     const runtime::ChipFile chip_file = runtime::read_chip_file(options.chip_path);

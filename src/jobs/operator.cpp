@@ -10,6 +10,7 @@
 #include "jobs/operator_summary.h"
 #include "jobs/tensor_store.h"
 #include "runtime/session.h"
+#include "support/shortage.h"
 #include "tensor/input.h"
 #include "tensor/output.h"
 
@@ -85,7 +86,7 @@ void run_operator(const OperatorRequest& request) {
     } catch (const Error& error) {
         runtime::end_session(error);
     } catch (const std::exception& refusal) {
-        runtime::end_session(Error(refusal.what()));
+        runtime::end_session(Error(message_of(refusal)));
     }
     std::exit(EXIT_SUCCESS);
 }

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <set>
 
 #include "report/profile_forms.h"
-#include "support/files.h"
+#include "runtime/report_folder.h"
 
 namespace ascrig::jobs {
 namespace {
-
-namespace fs = std::filesystem;
 
 // A program stops itself at its timeout and says where it was. This is for one that cannot.
 constexpr double kGraceSeconds = 3;
@@ -33,16 +30,6 @@ def ascrig_select_users_frame(event):
 gdb.events.stop.connect(ascrig_select_users_frame)
 """))";
 
-// Each process that loaded libascrig has left a report in the folder, unless it ended abruptly with no finding.
-report::Report gather_reports(const fs::path& folder) {
-    report::Report all;
-    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-        if (file.filename().string().starts_with('.')) continue;
-        report::merge(all, report::from_json(read_file(file)));
-    }
-    return all;
-}
-
 void add_message(report::Report& report, const std::string& message) {
     std::fprintf(stderr, "ascrig: error: %s\n", message.c_str());
     report.message = message;
@@ -61,11 +48,12 @@ report::Report supervise(driver::Command command, runtime::Options options, driv
     }
     options.clear_report_paths();
     options.report_path = reports.file(std::string(runtime::kProcessPlaceholder));
+    runtime::open_report_folder(reports.file(""));
     pass_options(command, options);
     if (options.timeout_seconds > 0) command.timeout_seconds = options.timeout_seconds + kGraceSeconds;
     const driver::Completion completion = driver::run_process(command);
 
-    report::Report report = gather_reports(reports.file(""));
+    auto [report, loss] = runtime::gather_reports(reports.file(""));
     if (captured != nullptr) {
         *captured = completion;
         if (!completion.succeeded() || report.verdict != Verdict::clean) std::fputs(completion.errors.c_str(), stderr);
@@ -75,11 +63,14 @@ report::Report supervise(driver::Command command, runtime::Options options, driv
     if (completion.timed_out) {
         report.verdict = Verdict::timeout;
         add_message(report, fmt::format("the program was still running after {} s", options.timeout_seconds));
+    } else if (!loss.empty()) {
+        if (report.verdict != Verdict::findings) report.verdict = Verdict::invalid;
+        add_message(report, loss);
     } else if (report.verdict == Verdict::failed && report.message.empty()) {
         add_message(report, "the program " + completion.describe());
     }
     std::fputs(report::summary_of(report, report::style_of_stderr()).c_str(), stderr);
-    return report;
+    return std::move(report);
 }
 
 report::Report debug(driver::Command command, runtime::Options options) {

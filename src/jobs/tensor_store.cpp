@@ -1,8 +1,7 @@
 #include "jobs/tensor_store.h"
 
-#include <fmt/core.h>
-
 #include "runtime/session.h"
+#include "support/shortage.h"
 
 namespace ascrig::jobs {
 
@@ -17,7 +16,7 @@ void* FileTensors::output(const std::string& name, const tensor::TensorType& typ
 
 void* allocate_in_gm(machine::Machine& machine, uint64_t bytes, const std::string& label, unsigned device) {
     void* address = machine.allocate(device, std::max<uint64_t>(bytes, 1), label);
-    if (address == nullptr) throw Error(fmt::format("there is no room for the {} bytes of {}", bytes, label));
+    if (address == nullptr) throw no_room_for(bytes, label);
     return address;
 }
 

@@ -34,7 +34,7 @@ bool is_program_data(uintptr_t begin, uintptr_t end, bool written) {
 }  // namespace
 
 const Region* RunningCore::region_of(const TensorRef& tensor) {
-    if (const Region* region = find_region(*launch_->regions, tensor.origin)) return region;
+    if (const Region* region = launch_->regions.find(tensor.origin)) return region;
     for (const Region& region : late_regions_) {
         if (tensor.origin >= region.allocation->reserved_begin && tensor.origin < region.allocation->reserved_end) {
             return &region;
@@ -98,7 +98,7 @@ void RunningCore::bound_slowly(const char* api_name, const Operand& operand, isa
 std::string RunningCore::describe_address(const void* address) const {
     const auto* byte = static_cast<const std::byte*>(address);
     if (fiber_.is_in_guard(address)) return fmt::format("beyond the core's stack of {} KiB", Fiber::kStackBytes >> 10);
-    if (const Region* region = find_region(*launch_->regions, address)) {
+    if (const Region* region = launch_->regions.find(address)) {
         return fmt::format("at offset {} of {}{}", byte - region->allocation->base, region->allocation->description(),
                            region->is_live() ? "" : ", which has been freed");
     }

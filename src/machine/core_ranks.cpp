@@ -87,7 +87,7 @@ Draft::Place RunningCore::describe_wait() const {
     }
     if (polled_address_ == nullptr) return {polling_site_, paused_for_};
     std::string text = "polls GM " + describe_address(polled_address_);
-    if (const Region* region = find_region(*launch_->regions, polled_address_)) {
+    if (const Region* region = launch_->regions.find(polled_address_)) {
         for (const auto& observer : scheduler_.settings().observers) {
             text += observer->describe_last_write(*region->allocation, polled_address_);
         }

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "support/rounding.h"
+#include "support/shortage.h"
 
 namespace ascrig::machine {
 namespace {
@@ -20,11 +20,6 @@ constexpr uint64_t kWindowMargin = uint64_t{8} << 30;
 constexpr uint64_t kNarrowMargin = uint64_t{64} << 10;
 constexpr size_t kQuarantineLength = 128;
 constexpr int kLazy = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-bool address_space_is_limited() {
-    rlimit limit{};
-    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
 
 bool reserve(Allocation& allocation, uint64_t bytes, uint64_t margin) {
     void* mapping = mmap(nullptr, bytes + 2 * margin, PROT_NONE, kLazy, -1, 0);
@@ -86,19 +81,13 @@ Draft Region::explain_miss(const std::string& access, uintptr_t begin, uintptr_t
             advise(*allocation, access, first, last), places};
 }
 
-const Region* find_region(const RegionTable& table, const void* address) {
-    const auto found = std::ranges::partition_point(
-        table, [&](const Region& region) { return region.allocation->reserved_end <= address; });
-    return found != table.end() && found->allocation->reserved_begin <= address ? &*found : nullptr;
-}
-
 Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label, SiteId site,
                               std::optional<Window> window) {
     const std::lock_guard lock(mutex_);
     if (!window && bytes > device_bytes_ - allocated_[device]) return {};
     const uint64_t mapped = round_up(std::max<uint64_t>(bytes, 1), sysconf(_SC_PAGESIZE));
     auto allocation = std::make_shared<Allocation>();
-    if ((address_space_is_limited() || !reserve(*allocation, mapped, window ? kWindowMargin : kWideMargin)) &&
+    if ((address_space_cap() || !reserve(*allocation, mapped, window ? kWindowMargin : kWideMargin)) &&
         !reserve(*allocation, mapped, kNarrowMargin)) {
         return {};
     }
@@ -119,42 +108,35 @@ Region GlobalMemory::allocate(unsigned device, uint64_t bytes, std::string label
     };
     if (!window) allocated_[device] += bytes;
     allocation->window = std::move(window);
-    snapshot_.reset();
-    return regions_[allocation->reserved_end] = {allocation, std::shared_ptr<void>(first_page, drop_pages)};
+    Region region{allocation, std::shared_ptr<void>(first_page, drop_pages)};
+    regions_.put(region);
+    return region;
 }
 
 Region GlobalMemory::release(const void* base, SiteId site) {
     const std::lock_guard lock(mutex_);
-    const auto found = regions_.upper_bound(static_cast<const std::byte*>(base));
-    if (found == regions_.end() || found->second.allocation->base != base || !found->second.is_live()) return {};
-    Region before = found->second;
-    found->second.pages.reset();
-    found->second.freed_at = site;
+    const Region* found = regions_.find(base);
+    if (found == nullptr || found->allocation->base != base || !found->is_live()) return {};
+    Region before = *found;
+    regions_.put({before.allocation, nullptr, site});
     if (!before.allocation->window) allocated_[before.allocation->device] -= before.allocation->bytes;
-    quarantine_.push_back(found->first);
-    if (quarantine_.size() > (address_space_is_limited() ? 0 : kQuarantineLength)) {
-        regions_.erase(quarantine_.front());
+    quarantine_.push_back(before.allocation.get());
+    if (quarantine_.size() > (address_space_cap() ? 0 : kQuarantineLength)) {
+        regions_.erase(*quarantine_.front());
         quarantine_.pop_front();
     }
-    snapshot_.reset();
     return before;
 }
 
 Region GlobalMemory::find(const void* address) const {
     const std::lock_guard lock(mutex_);
-    const auto found = regions_.upper_bound(static_cast<const std::byte*>(address));
-    return found != regions_.end() && found->second.allocation->reserved_begin <= address ? found->second : Region{};
+    const Region* found = regions_.find(address);
+    return found != nullptr ? *found : Region{};
 }
 
-std::shared_ptr<const RegionTable> GlobalMemory::snapshot() {
+RegionTable GlobalMemory::snapshot() const {
     const std::lock_guard lock(mutex_);
-    if (!snapshot_) {
-        auto table = std::make_shared<RegionTable>();
-        table->reserve(regions_.size());
-        for (const auto& [end, region] : regions_) table->push_back(region);
-        snapshot_ = std::move(table);
-    }
-    return snapshot_;
+    return regions_;
 }
 
 uint64_t GlobalMemory::allocated_bytes(unsigned device) const {

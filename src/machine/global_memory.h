@@ -28,7 +28,7 @@ struct Window {
 };
 
 // It holds its addresses, margins included, for a while after it is freed, so that late uses can be named.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
 public:
     Allocation() = default;
     ~Allocation();
@@ -64,11 +64,19 @@ struct Region {
     Draft explain_miss(const std::string& access, uintptr_t begin, uintptr_t end, Draft::Place place) const;
 };
 
-// Sorted by address. A launch keeps the one from its submission: it needs no lock, and a later free cannot hurt it.
-using RegionTable = std::vector<Region>;
+// Regions by address. A copy costs nothing and never changes with the original. A launch keeps the one from its
+// submission: it needs no lock, and a later free cannot hurt it.
+class RegionTable {
+public:
+    // The region whose reserved addresses hold `address`, or null. It lives until this table changes.
+    const Region* find(const void* address) const;
+    void put(const Region& region);            // in place of any for the same allocation
+    void erase(const Allocation& allocation);  // which must be there
 
-// The region whose reserved addresses hold `address`, or null.
-const Region* find_region(const RegionTable& table, const void* address);
+private:
+    struct Node;
+    std::shared_ptr<const Node> root_;
+};
 
 class GlobalMemory {
 public:
@@ -78,16 +86,15 @@ public:
     Region allocate(unsigned device, uint64_t bytes, std::string label, SiteId site, std::optional<Window> window = {});
     Region release(const void* base, SiteId site);  // as it was before; empty unless `base` is a live allocation's
     Region find(const void* address) const;
-    std::shared_ptr<const RegionTable> snapshot();
+    RegionTable snapshot() const;
     uint64_t allocated_bytes(unsigned device) const;
 
 private:
     const uint64_t device_bytes_;
     mutable std::mutex mutex_;
-    std::map<const std::byte*, Region> regions_;  // by `reserved_end`
-    std::deque<const std::byte*> quarantine_;
+    RegionTable regions_;
+    std::deque<const Allocation*> quarantine_;
     std::map<unsigned, uint64_t> allocated_;
-    std::shared_ptr<const RegionTable> snapshot_;
     uint64_t serial_ = 0;
 };
 

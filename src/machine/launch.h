@@ -30,7 +30,7 @@ struct Launch {
     const LaunchRequest request;
     LaunchInfo info;
     Stream* stream = nullptr;
-    std::shared_ptr<const RegionTable> regions;
+    RegionTable regions;
 
     // The first core runs alone until the kernel has said what kind it is. Till then these two allow no second.
     uint32_t total_cores = 1;

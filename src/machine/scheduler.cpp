@@ -1,5 +1,6 @@
 #include "machine/scheduler.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -8,6 +9,7 @@
 #include <cstdio>
 
 #include "machine/host_threads.h"
+#include "support/shortage.h"
 
 namespace ascrig::machine {
 namespace {
@@ -46,17 +48,29 @@ private:
 Scheduler::Scheduler(const chip::Chip& chip, Settings settings)
     : chip_(chip), settings_(std::move(settings)), global_memory_(chip.gm_bytes) {
     workers_.resize(settings_.threads != 0 ? settings_.threads : available_processors());
-    for (Worker& worker : workers_) worker.thread = std::thread([this, &worker] { work(worker); });
+    try {
+        for (Worker& worker : workers_) worker.thread = std::thread([this, &worker] { work(worker); });
+    } catch (const std::exception& problem) {
+        stop_workers();
+        throw Error(fmt::format("cannot start the {} threads that run the cores: {}{}. --threads asks for fewer",
+                                workers_.size(), problem.what(), note_on_caps()));
+    }
 }
 
 Scheduler::~Scheduler() {
     synchronize_device(std::nullopt, std::nullopt);
+    stop_workers();
+}
+
+void Scheduler::stop_workers() {
     {
         const Lock lock(mutex_);
         stopping_ = true;
     }
     work_arrived_.notify_all();
-    for (Worker& worker : workers_) worker.thread.join();
+    for (Worker& worker : workers_) {
+        if (worker.thread.joinable()) worker.thread.join();
+    }
 }
 
 void Scheduler::print(std::string_view text) const {

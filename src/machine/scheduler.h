@@ -74,6 +74,7 @@ private:
     };
 
     void work(Worker& worker);
+    void stop_workers();
     RunningCore* next_core(Worker& worker);
     std::unique_ptr<RunningCore> take_spare_core();
     RunningCore* start_core(Worker& worker, Launch& launch);

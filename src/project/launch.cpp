@@ -9,6 +9,7 @@
 #include "project/refusal.h"
 #include "runtime/hccl/domains.h"
 #include "runtime/session.h"
+#include "support/shortage.h"
 
 namespace ascrig::project {
 namespace {
@@ -126,7 +127,7 @@ Queue::~Queue() {
 void* Queue::allocate(uint64_t bytes, const std::string& label) {
     void* address = runtime::session_machine().allocate(device_, std::max<uint64_t>(bytes, 1), label);
     if (address == nullptr) {
-        throw Refusal(ACLNN_ERR_RUNTIME_ERROR, fmt::format("there is no room for the {} bytes of {}", bytes, label));
+        throw Refusal(ACLNN_ERR_RUNTIME_ERROR, no_room_for(bytes, label).what());
     }
     return allocations_.emplace_back(address);
 }

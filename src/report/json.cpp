@@ -3,6 +3,7 @@
 
 #include "report/profile_forms.h"
 #include "report/suppressions.h"
+#include "support/json_limits.h"
 
 namespace ascrig::report {
 namespace {
@@ -96,7 +97,7 @@ std::string to_json(const Report& report) { return dump(report_to_json(report, f
 std::string to_json_with_timelines(const Report& report) { return dump(report_to_json(report, true)) + "\n"; }
 
 Report from_json(std::string_view text) try {
-    const Json json = Json::parse(text);
+    const Json json = Json::parse(bounded_json(text, "the report"));
     if (json.at("schema") != kSchema) throw Error("the report has schema " + json.at("schema").dump());
     Report report;
     report.verdict = named(json.at("verdict"), Verdict::timeout);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
 
 #include "support/encoding.h"
 #include "support/files.h"
@@ -38,6 +41,32 @@ std::string tidy(std::string_view line) {
     return text.substr(0, cut) + " ...";
 }
 
+struct SplitSource {
+    explicit SplitSource(const std::string& file)
+        : written(std::filesystem::last_write_time(file)), text(read_file(file, kSourceFile)), lines(lines_in(text)) {}
+
+    std::filesystem::file_time_type written;
+    std::string text;
+    std::vector<std::string_view> lines;
+};
+
+// A report may quote one file for thousands of findings.
+std::shared_ptr<const SplitSource> split_source(const std::string& file) {
+    constexpr size_t kMostKept = 16;
+    static std::mutex mutex;
+    static auto* const kKept = new std::map<std::string, std::shared_ptr<const SplitSource>>;  // used during exit
+    const std::lock_guard lock(mutex);
+    if (const auto kept = kKept->find(file); kept != kKept->end()) {
+        const SplitSource& source = *kept->second;
+        if (source.written == std::filesystem::last_write_time(file) &&
+            source.text.size() == std::filesystem::file_size(file)) {
+            return kept->second;
+        }
+    }
+    if (kKept->size() == kMostKept) kKept->clear();
+    return (*kKept)[file] = std::make_shared<const SplitSource>(file);
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -65,8 +94,8 @@ std::string short_path(const std::string& file) {
 std::vector<std::string> quote(const SourceLine& line) try {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(line.file, ignored)) return {};
-    const std::string contents = read_file(line.file);
-    const std::vector<std::string_view> all = lines_in(contents);
+    const std::shared_ptr<const SplitSource> source = split_source(line.file);
+    const std::vector<std::string_view>& all = source->lines;
     std::vector<std::string> lines;
     ptrdiff_t open = 0;
     for (size_t at = std::max(line.line, 1) - 1; at < all.size() && lines.size() < kMostQuotedLines; ++at) {
@@ -76,7 +105,7 @@ std::vector<std::string> quote(const SourceLine& line) try {
         if (open <= 0) break;
     }
     return lines;
-} catch (const Error&) {
+} catch (const std::runtime_error&) {
     return {};
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uintmax_t kLargestFile = 1 << 20;
+constexpr FileLimit kSuppressionFile{1, "a suppression file"};
 constexpr size_t kLongestEcho = 80;
 constexpr const char* kForm = "RULE FILE[:LINE] [function=NAME] [kernel=NAME]";
 
@@ -121,11 +121,7 @@ std::string read_suppression_file(const std::string& path) {
     const fs::file_status status = fs::status(path, ignored);
     // Each process of a run reads it, so a pipe would not do.
     if (fs::is_other(status) && path != "/dev/null") throw Error(path + " is not a regular file");
-    if (fs::is_regular_file(status) && fs::file_size(path, ignored) > kLargestFile) {
-        throw Error(
-            fmt::format("{} is larger than the {} MiB that a suppression file may be", path, kLargestFile >> 20));
-    }
-    return read_file(path);
+    return read_file(path, kSuppressionFile);
 }
 
 // As one word, with ? for each byte that the format has no way to write.

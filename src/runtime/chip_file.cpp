@@ -8,6 +8,7 @@
 #include "support/encoding.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_limits.h"
 
 namespace ascrig::runtime {
 namespace {
@@ -16,6 +17,7 @@ using Json = nlohmann::ordered_json;
 using Values = std::map<std::string, double>;
 
 constexpr int kSchema = 1;
+constexpr FileLimit kChipFile{1, "a chip file"};
 
 constexpr NddmaConstant kNddmaConstants[] = {{"latency", &chip::NddmaRates::latency},
                                              {"gathered_line", &chip::NddmaRates::gathered_line},
@@ -43,7 +45,7 @@ Values read_values(const Json& file, const char* section, std::span<const Consta
 }
 
 void parse(const std::string& text, ChipFile& file) try {
-    const Json json = Json::parse(text, nullptr, true, true);
+    const Json json = Json::parse(bounded_json(text, "it"), nullptr, true, true);
     if (!json.is_object() || !json.contains("schema") || !json.contains("chip") || !json["chip"].is_string()) {
         throw Error("it needs a \"schema\" number and the name of its \"chip\"");
     }
@@ -101,7 +103,7 @@ ChipFile read_chip_file(const std::string& path) {
     ChipFile file;
     file.path = path;
     if (path.empty()) return file;
-    const std::string text = plain_text(read_file(path));
+    const std::string text = plain_text(read_file(path, kChipFile));
     try {
         parse(text, file);
     } catch (const Error& error) {

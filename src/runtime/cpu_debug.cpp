@@ -3,6 +3,7 @@
 
 #include "ascrig/api/workspace.h"
 #include "runtime/session.h"
+#include "support/shortage.h"
 #include "tikicpulib.h"
 
 namespace ascrig::cpu_debug {
@@ -48,7 +49,7 @@ void* GmAlloc(size_t size) {
     const size_t bytes = std::max<size_t>(size, 1);
     void* memory = machine.allocate(0, bytes);
     if (memory == nullptr) {
-        ascrig::runtime::end_session(ascrig::Error("GmAlloc has no room for " + std::to_string(size) + " bytes"));
+        ascrig::runtime::end_session(ascrig::no_room_for(size, "GmAlloc"));
     }
     machine.note_host_write(memory, bytes);
     return memory;

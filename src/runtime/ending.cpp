@@ -18,6 +18,7 @@
 
 #include "report/profile_forms.h"
 #include "runtime/job_profile.h"
+#include "runtime/report_folder.h"
 #include "support/files.h"
 
 namespace ascrig::runtime {
@@ -29,6 +30,8 @@ constexpr std::string_view kGaveUp = "the process was too damaged to say more";
 
 struct PreparedFile : ReportFile {
     std::array<std::string, kVerdictCount> bare_reports;  // made beforehand, since give_up cannot allocate
+    std::string target{};                                 // with links followed
+    std::string temporary{};                              // empty for a device or a pipe
 };
 
 struct Ending {
@@ -59,12 +62,13 @@ Ending& ending() {
     return *kState;
 }
 
-void write_all(int descriptor, std::string_view text) {
+bool write_all(int descriptor, std::string_view text) {
     while (!text.empty()) {
         const ssize_t written = write(descriptor, text.data(), text.size());
-        if (written < 0 && errno != EINTR) return;
+        if (written < 0 && errno != EINTR) return false;
         if (written > 0) text.remove_prefix(written);
     }
+    return true;
 }
 
 void print_error(std::string_view message) {
@@ -92,14 +96,22 @@ std::string identity_of(const report::Finding& finding) {
     return identity;
 }
 
+void write_report(const std::string& path, const std::string& text) try {
+    write_file(path, text);
+} catch (const Error& error) {
+    note_lost_report(path, error);
+    throw;
+}
+
 // No handler runs on _exit or SIGKILL. If this fails, so will the final report, which says why.
 void keep_in_case_of_sudden_end(const report::Finding& finding) try {
     constexpr size_t kMostKept = 64;
     report::Report& report = ending().so_far;
-    if (report.findings.size() >= kMostKept && report.verdict != Verdict::clean) return;
+    const bool changes_verdict = report.verdict == Verdict::clean && finding.severity == report::Severity::error;
+    if (report.findings.size() >= kMostKept && !changes_verdict) return;
     report.findings.push_back(finding);
     report.verdict = report::judge(report.findings, Verdict::clean);
-    write_file(ending().files.front().path, report::to_json(report));
+    write_report(ending().files.front().path, report::to_json(report));
 } catch (const Error&) {
     ending().is_supervised = false;
 }
@@ -111,6 +123,10 @@ PreparedFile prepare(const ReportFile& file) {
 
     PreparedFile prepared{file, {}};
     prepared.path = std::filesystem::absolute(file.path, problem);  // the program may change its folder
+    if (!std::filesystem::is_other(prepared.path, problem)) {
+        prepared.target = std::filesystem::weakly_canonical(prepared.path, problem);
+        prepared.temporary = temporary_name_beside(prepared.target);
+    }
     for (size_t verdict = 0; verdict < kVerdictCount; ++verdict) {
         report::Report bare;
         bare.verdict = static_cast<Verdict>(verdict);
@@ -118,6 +134,15 @@ PreparedFile prepare(const ReportFile& file) {
         prepared.bare_reports[verdict] = file.format(bare);
     }
     return prepared;
+}
+
+// Whole or not at all, by calls that are safe in a signal handler.
+void write_bare_report(const PreparedFile& file, Verdict verdict) {
+    const bool in_place = file.temporary.empty();
+    const int descriptor = open((in_place ? file.path : file.temporary).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    const bool is_whole = descriptor >= 0 && write_all(descriptor, file.bare_reports[static_cast<size_t>(verdict)]);
+    if (in_place) return;
+    if (!is_whole || rename(file.temporary.c_str(), file.target.c_str()) != 0) unlink(file.temporary.c_str());
 }
 
 // Each severity has a limit of its own, so that warnings hide no error. What stopped a core is always printed.
@@ -142,7 +167,7 @@ void hand_over_forked_times(const report::Report& own) try {
     times.launches_omitted = own.launches_omitted;
     times.profile = own.profile;
     const ReportFile file = report_files(options).at(0);
-    write_file(file.path, file.format(times));
+    write_report(file.path, file.format(times));
 } catch (const Error& error) {
     print_error(error.what());
 }
@@ -159,6 +184,7 @@ void prepare_reports(const Options& options) {
         try {
             state.files.push_back(prepare(file));
         } catch (const Error& error) {
+            note_lost_report(file.path, error);
             failure = error;  // the other file can still tell of it
         }
     }
@@ -207,8 +233,7 @@ void give_up() {
     set_alarm(SIG_DFL);
 
     for (const PreparedFile& file : state.files) {
-        const int descriptor = state.writes_report() ? open(file.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666) : -1;
-        if (descriptor >= 0) write_all(descriptor, file.bare_reports[static_cast<size_t>(verdict)]);
+        if (state.writes_report()) write_bare_report(file, verdict);
     }
     print_error(state.guarded_cause.load());
     print_error(kGaveUp);
@@ -247,7 +272,7 @@ Verdict conclude(Verdict otherwise, const std::string& message) {
     Verdict verdict = report.verdict;
     for (const PreparedFile& file : state.files) {
         try {
-            write_file(file.path, job.contents_of(file));
+            write_report(file.path, job.contents_of(file));
         } catch (const Error& error) {
             print_error(error.what());
             if (verdict == Verdict::clean) verdict = error.verdict();

@@ -16,12 +16,14 @@
 #include <csignal>
 #include <exception>
 #include <string>
+#include <system_error>
 #include <thread>
 
 #include "ascrig/api/core_access.h"
 #include "machine/host_threads.h"
 #include "machine/sites.h"
 #include "runtime/ending.h"
+#include "support/shortage.h"
 
 namespace ascrig::runtime {
 namespace {
@@ -268,7 +270,12 @@ void start_watchdog(Clock::time_point start, double seconds) {
     watchdog = new Watchdog;
     watchdog->start = start;
     sem_init(&watchdog->crashed, 0, 0);
-    std::thread(watch, start, seconds).detach();
+    try {
+        std::thread(watch, start, seconds).detach();
+    } catch (const std::system_error& problem) {
+        watchdog->process = 0;
+        throw Error(fmt::format("cannot start a thread: {}{}", problem.what(), note_on_caps()));
+    }
 }
 
 }  // namespace ascrig::runtime

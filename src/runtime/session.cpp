@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -17,6 +18,8 @@
 #include "runtime/ending.h"
 #include "runtime/interruptions.h"
 #include "runtime/options.h"
+#include "runtime/out_of_memory.h"
+#include "support/shortage.h"
 #include "timing/timer.h"
 
 namespace ascrig::runtime {
@@ -53,13 +56,16 @@ public:
             prepare_reports(options_);
             suppressions_ = report::read_suppressions(options_.suppression_paths);
             chip_file_ = read_chip_file(options_.chip_path);
+            machine::set_host_stop_handler(on_host_stop);
+            on_exit(on_program_exit, nullptr);
+            prepare_for_memory_caps();
+            catch_crashes();
+            start_watchdog(start_, options_.timeout_seconds);
         } catch (const Error& error) {
             end_now(error.verdict(), error.what());
+        } catch (const std::bad_alloc& problem) {
+            end_now(Verdict::invalid, message_of(problem));
         }
-        machine::set_host_stop_handler(on_host_stop);
-        on_exit(on_program_exit, nullptr);
-        catch_crashes();
-        start_watchdog(start_, options_.timeout_seconds);
     }
 
     void declare(uint32_t architecture) {
@@ -96,10 +102,7 @@ public:
     }
 
     machine::Machine& machine() {
-        std::call_once(machine_made_, [this] {
-            set_judged_machine(new machine::Machine(chip(), settings()));
-            start_watchdog(start_, options_.timeout_seconds);  // a forked process has lost its parent's
-        });
+        std::call_once(machine_made_, [this] { start_machine(); });
         machine::Machine* machine = judged_machine();
         if (machine == nullptr) {
             end_now(Verdict::invalid,
@@ -109,8 +112,26 @@ public:
     }
 
 private:
+    void start_machine() try {
+        set_judged_machine(new machine::Machine(chip(), settings()));
+        start_watchdog(start_, options_.timeout_seconds);  // a forked process has lost its parent's
+    } catch (const Error& error) {
+        end_now(error.verdict(), error.what());
+    }
+
+    // Each launch that repeats a finding asks again.
     bool is_listed(const report::Finding& finding) const {
-        return std::ranges::any_of(suppressions_, [&](const report::Suppression& one) { return one.matches(finding); });
+        if (suppressions_.empty()) return false;
+        std::string key = fmt::format("{} {}", static_cast<int>(finding.rule), finding.kernel);
+        for (const report::Location& location : finding.locations) {
+            for (const report::SourceLine& line : location.stack)
+                key += fmt::format("\n{}:{} {}", line.file, line.line, line.function);
+        }
+        const std::lock_guard lock(listed_mutex_);
+        const auto [known, is_new] = listed_.try_emplace(std::move(key));
+        const auto matches = [&](const report::Suppression& one) { return one.matches(finding); };
+        if (is_new) known->second = std::ranges::any_of(suppressions_, matches);
+        return known->second;
     }
 
     void on_finding(const report::Finding& finding) const {
@@ -154,6 +175,8 @@ private:
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Options options_;
     std::vector<report::Suppression> suppressions_;
+    mutable std::mutex listed_mutex_;
+    mutable std::map<std::string, bool> listed_;
     ChipFile chip_file_;
     std::atomic<bool> ends_at_error_{false};
     std::once_flag machine_made_;

@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace ascrig {
@@ -27,6 +28,7 @@ std::optional<std::string> to_utf8(std::string text, const char* encoding) {
 }
 
 std::string plain_text(std::string text) {
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80 && byte != '\r'; })) return text;
     if (const char* wide = wide_encoding_of(text)) text = to_utf8(text, wide).value_or(text);
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     if (!to_utf8(text, "UTF-8")) text = to_utf8(text, kChineseEncoding).value_or(text);

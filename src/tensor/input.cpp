@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "tensor/npy.h"
 #include "tensor/random.h"
 
@@ -58,7 +59,7 @@ void Input::read(void* destination) {
 }
 
 void Input::describe_file(const Spec& spec) {
-    file_.reset(std::fopen(path_.c_str(), "rbe"));
+    file_.reset(fdopen(open_to_read(path_), "rb"));
     if (!file_) throw Error(std::strerror(errno));
     if (has_npy_extension(path_) || !spec.element) {
         const NpyHeader header = read_npy_header(file_.get(), spec.element);

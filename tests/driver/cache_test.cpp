@@ -41,6 +41,21 @@ protected:
     int builds_ = 0;
 };
 
+TEST_F(CacheTest, MendsAFolderThatWasPartlyRemoved) {
+    const std::map<std::string, std::string> files{{"a.h", "first"}, {"inner/b.h", "second"}};
+    fs::remove_all(fs::path(cache_.obtain_folder(files)) / "inner");
+    EXPECT_EQ(read_file(cache_.obtain_folder(files) + "/inner/b.h"), "second");
+}
+
+TEST_F(CacheTest, TakesANewDependencyThatIsTooLargeToRead) {
+    fs::resize_file(header_, kAnyFile.bytes() + 1);
+    const auto recipe = [&](const std::string& product) {
+        write_file(product, "linked");
+        return Words{header_};
+    };
+    EXPECT_EQ(read_file(cache_.obtain({"key"}, recipe)), "linked");
+}
+
 TEST_F(CacheTest, BuildsAgainOnlyAfterAChange) {
     EXPECT_EQ(obtain(), "one");
     EXPECT_EQ(obtain(), "one");

@@ -103,7 +103,7 @@ Comparison compare_reports(const Words& paths) {
 }
 
 Outcome run_case(const std::string& program, const Words& arguments, const runtime::Options& options) {
-    driver::Command command{.arguments = {program}, .input = "", .capture = true};
+    driver::Command command{.arguments = {program}, .input = "", .capture = true, .limits_output = true};
     driver::append(command.arguments, arguments);
     driver::Completion completion;
     Outcome outcome = outcome_of(supervise(command, options, &completion));

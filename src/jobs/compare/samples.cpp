@@ -64,22 +64,31 @@ Sample nddma_sample(const NddmaQuestion& question, const chip::Chip& chip) {
     return sample;
 }
 
+report::Profile read_profile(const std::string& path) {
+    report::Report report = read_report(path);
+    if (report.verdict != Verdict::clean) {
+        throw Error(fmt::format("the verdict in {} is {}", path, report::name_of(report.verdict)));
+    }
+    if (!report.profile) throw Error(path + " has no modelled times: make it with --profile or --shares");
+    return std::move(*report.profile);
+}
+
 // On its slowest rank.
 const report::KernelProfile& kernel_in(const report::Profile& profile, const std::string& name,
                                        const std::string& blocks) {
     const report::KernelProfile* slowest = nullptr;
-    std::set<std::string> all;
-    std::set<std::string> matches;
+    bool is_one = true;
     for (const report::KernelProfile& kernel : profile.kernels) {
-        const std::string title = fmt::format("{} ({} blocks)", kernel.kernel, kernel.blocks);
-        all.insert(title);
         if ((!name.empty() && kernel.kernel != name) || (!blocks.empty() && std::to_string(kernel.blocks) != blocks))
             continue;
-        matches.insert(title);
+        is_one &= slowest == nullptr || (kernel.kernel == slowest->kernel && kernel.blocks == slowest->blocks);
         if (slowest == nullptr || kernel.task_us > slowest->task_us) slowest = &kernel;
     }
+    if (slowest != nullptr && is_one) return *slowest;
+    std::set<std::string> all;
+    for (const report::KernelProfile& kernel : profile.kernels)
+        all.insert(fmt::format("{} ({} blocks)", kernel.kernel, kernel.blocks));
     if (all.empty()) throw Error("its report has no launch");
-    if (matches.size() == 1) return *slowest;
     throw Error(fmt::format("the columns kernel and blocks must choose one of {}", fmt::join(all, ", ")));
 }
 
@@ -170,15 +179,12 @@ Samples kernel_samples(const Table& table, const CompareRequest& request, const 
     const size_t reports = table.column({"report"});
     const std::optional<size_t> kernels = table.find_column({"kernel"});
     const std::optional<size_t> blocks = table.find_column({"blocks"});
+    std::map<std::string, report::Profile> profiles;  // by path: a report may serve a row for each of its kernels
     read_rows(table, samples, [&](size_t row) {
         if (table.cell(row, reports).empty()) throw Error("it names no report");
         const std::string path = std::filesystem::path(table.path()).parent_path() / table.cell(row, reports);
-        const report::Report report = read_report(path);
-        if (report.verdict != Verdict::clean) {
-            throw Error(fmt::format("the verdict in {} is {}", path, report::name_of(report.verdict)));
-        }
-        if (!report.profile) throw Error(path + " has no modelled times: make it with --profile or --shares");
-        const report::Profile& profile = *report.profile;
+        if (!profiles.contains(path)) profiles.emplace(path, read_profile(path));
+        const report::Profile& profile = profiles.at(path);
         if (has_one_chip) {
             if (samples.chip == nullptr) samples.chip = chip::find_chip(profile.chip);
             if (samples.chip == nullptr || samples.chip->soc_name != profile.chip) {

@@ -15,9 +15,14 @@ namespace {
 
 using driver::Words;
 
+constexpr FileLimit kTableFile{64, "a table"};
+constexpr size_t kMostRows = 200000;
+constexpr size_t kMostColumns = 16384;  // as in a spreadsheet
+constexpr size_t kLongestCell = 32 << 10;
+
 // With "\n" after every line.
 std::string read_lines(const std::string& path) {
-    const std::string text = plain_text(read_file(path));
+    const std::string text = plain_text(read_file(path, kTableFile));
     if (driver::contains(text, {"\0", 1})) {
         throw Error(path + " is not text: save a workbook as CSV or as tab-separated text");
     }
@@ -116,9 +121,13 @@ Words Table::read_cells(std::string_view& text, size_t& line) const {
     for (size_t at = 0; at < text.size(); ++at) {
         const char letter = text[at];
         line += letter == '\n' ? 1 : 0;
+        if (cells.back().size() > kLongestCell) {
+            throw error_at(start, fmt::format("a cell has more than {} KiB{}", kLongestCell >> 10,
+                                              is_quoted ? ", or a quote is never closed" : ""));
+        }
         if (letter == '"' && is_quoted && text[at + 1] == '"') {
             cells.back() += text[++at];
-        } else if (letter == '"' && (is_quoted || trimmed(cells.back()).empty())) {
+        } else if (letter == '"' && (is_quoted || cells.back().find_first_not_of(" \t\n") == std::string::npos)) {
             is_quoted = !is_quoted;
         } else if (is_quoted || (letter != separator_ && letter != '\n')) {
             cells.back() += letter;
@@ -128,6 +137,8 @@ Words Table::read_cells(std::string_view& text, size_t& line) const {
                 text.remove_prefix(at + 1);
                 return cells;
             }
+            if (cells.size() == kMostColumns)
+                throw error_at(start, fmt::format("a row has more than {} cells", kMostColumns));
             cells.emplace_back();
         }
     }
@@ -139,14 +150,21 @@ void Table::add_row(Row row) {
         std::ranges::transform(row.cells, std::back_inserter(header_), as_name);
         return;
     }
-    while (row.cells.size() > header_.size() && row.cells.back().empty()) row.cells.pop_back();
+    if (rows_.size() == kMostRows) throw error_at(row.line, fmt::format("a table has at most {} rows", kMostRows));
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (row.cells.size() > header_.size()) {
         throw error_at(row.line,
                        fmt::format("there are {} cells for {} columns{}", row.cells.size(), header_.size(),
                                    separator_ == ',' ? ": quote a list, or a number with a decimal comma" : ""));
     }
-    row.cells.resize(header_.size());
+    row.cells.shrink_to_fit();
     rows_.push_back(std::move(row));
+}
+
+const std::string& Table::cell(size_t row, size_t column) const {
+    static const std::string kEmpty;
+    const Words& cells = rows_[row].cells;
+    return column < cells.size() ? cells[column] : kEmpty;
 }
 
 std::optional<size_t> Table::find_column(Names names) const {

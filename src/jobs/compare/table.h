@@ -22,7 +22,7 @@ public:
     const std::string& path() const { return path_; }
     size_t size() const { return rows_.size(); }
     size_t line_of(size_t row) const { return rows_[row].line; }
-    const std::string& cell(size_t row, size_t column) const { return rows_[row].cells[column]; }
+    const std::string& cell(size_t row, size_t column) const;
 
     // By any of its names, in any case, and with a space or a hyphen for "_".
     std::optional<size_t> find_column(Names names) const;

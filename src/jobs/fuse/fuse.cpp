@@ -101,7 +101,8 @@ public:
         }
         const std::string& expression = request.expression;
         const bool is_file = exists(expression) || expression.find_first_of("= (+*") == std::string::npos;
-        const std::string source = is_file ? read_file(expression) : expression;
+        const std::string source =
+            is_file ? read_file(expression, {fuse::kMaxSourceBytes >> 20, "an expression"}) : expression;
         planning_seconds_ = seconds_of([&] {
             parsed_ = fuse::parse(builder_, source, is_file ? expression : "expression", wanted);
             compiled_ = std::make_unique<fuse::Compiled>(fuse::compile(parsed_.graph, target, settings));

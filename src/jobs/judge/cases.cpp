@@ -20,8 +20,8 @@ namespace fs = std::filesystem;
 using driver::append;
 
 constexpr size_t kMostCases = 200000;
-constexpr uintmax_t kLargestList = 64 << 20;
-constexpr uintmax_t kLargestDigested = 256 << 20;  // a larger file is known by its size and times
+constexpr FileLimit kListFile{64, "a list"};
+constexpr uintmax_t kLargestDigested = kAnyFile.bytes();  // a larger file is known by its size and times
 
 bool is_there(const std::string& path) {
     std::error_code ignored;
@@ -99,11 +99,7 @@ public:
     }
 
     void add_list(const std::string& path) {
-        std::error_code problem;
-        if (const uintmax_t bytes = fs::file_size(path, problem); !problem && bytes > kLargestList) {
-            throw Error(fmt::format("{} is larger than the {} MiB that a list may be", path, kLargestList >> 20));
-        }
-        const std::string text = plain_text(read_file(path));
+        const std::string text = plain_text(read_file(path, kListFile));
         if (text.find('\0') != text.npos) throw Error(path + " is not text: a list has a source on each line");
         size_t number = 0;
         for (const std::string_view whole : lines_in(text)) {

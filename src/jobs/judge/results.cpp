@@ -15,10 +15,12 @@
 #include "report/source_text.h"
 #include "report/terminal.h"
 #include "support/files.h"
+#include "support/json_limits.h"
 
 namespace ascrig::jobs::judge {
 namespace {
 
+constexpr FileLimit kResultsFile{4096, "a file of results"};
 using report::Json;
 
 constexpr std::string_view kStartOfLine = R"({"schema":1,"case":)";
@@ -68,7 +70,7 @@ std::string to_line(const Record& record) {
 }
 
 std::optional<Record> from_line(std::string_view line) try {
-    const Json json = Json::parse(line);
+    const Json json = Json::parse(bounded_json(line, "a result"));
     Record record;
     record.name = json.at("case");
     record.source = json.at("source");
@@ -123,6 +125,7 @@ void Results::open_alone() {
     struct stat status {};
     fstat(file_.number(), &status);
     if (!S_ISREG(status.st_mode)) throw Error(path_ + " is not a regular file: without --results, lines go to stdout");
+    kResultsFile.require(path_, status.st_size);
     if (is_taken || status.st_nlink == 0) throw Error(path_ + " is in use by another `ascrig judge`");
 }
 

@@ -9,12 +9,15 @@
 #include "jobs/launch/values.h"
 #include "runtime/session.h"
 #include "support/files.h"
+#include "support/shortage.h"
 #include "tensor/output.h"
 
 namespace ascrig::jobs {
 namespace {
 
 using Bytes = std::vector<std::byte>;
+
+constexpr FileLimit kTilingFile{64, "tiling data"};
 
 Bytes constructed(const entry::Value& value) {
     Bytes bytes(value.bytes);
@@ -83,7 +86,7 @@ private:
 
     void* allocate(uint64_t bytes, const std::string& label) {
         void* address = machine_.allocate(0, bytes, label);
-        if (address == nullptr) throw Error(fmt::format("there is no room for the {} bytes of {}", bytes, label));
+        if (address == nullptr) throw no_room_for(bytes, label);
         return address;
     }
 
@@ -136,7 +139,8 @@ private:
     Bytes tiling_argument(const std::string& name, const entry::Value& parameter) {
         Bytes data = filled("", entry_.tiling);
         if (const std::string& file = bindings_.tiling.file; !file.empty()) {
-            const std::string contents = bindings_.tiling.bytes ? *bindings_.tiling.bytes : read_file(file);
+            const std::string contents =
+                bindings_.tiling.bytes ? *bindings_.tiling.bytes : read_file(file, kTilingFile);
             const auto* first = reinterpret_cast<const std::byte*>(contents.data());
             data.assign(first, first + contents.size());
         }

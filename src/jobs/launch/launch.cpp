@@ -27,7 +27,7 @@ void define_types(const std::vector<BoundTensor>& tensors, Words& flags) {
 
 // Such a source is built once for each key, as the vendor builds all.
 bool preprocesses_tiling_key(const std::string& source) {
-    const std::string text = read_file(source);
+    const std::string text = read_file(source, kSourceFile);
     return std::ranges::any_of(driver::split_at(text, "\n"), [](std::string_view line) {
         const bool is_condition = driver::contains(line, "#if") || driver::contains(line, "#elif");
         return is_condition && driver::contains(line, "TILING_KEY_VAR");

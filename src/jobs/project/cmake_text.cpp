@@ -6,6 +6,7 @@
 #include <map>
 
 #include "support/encoding.h"
+#include "support/error.h"
 #include "support/files.h"
 
 namespace ascrig::jobs {
@@ -16,10 +17,12 @@ using driver::Words;
 
 // A list that doubles with each line would otherwise fill the memory.
 constexpr size_t kLongestValue = 1 << 16;
+constexpr size_t kMostExpandedBytes = 16 << 20;
+constexpr FileLimit kCMakeFile{4, "a CMake file"};
 
 class Reader {
 public:
-    explicit Reader(const fs::path& file) : file_(file), text_(read_file(file)) {
+    explicit Reader(const fs::path& file) : file_(file), text_(read_file(file, kCMakeFile)) {
         if (wide_encoding_of(text_) != nullptr) text_ = plain_text(text_);
         const std::string folder = fs::absolute(file).parent_path();
         variables_ = {{"CMAKE_CURRENT_SOURCE_DIR", folder}, {"CMAKE_CURRENT_LIST_DIR", folder}};
@@ -87,12 +90,16 @@ private:
         } while (depth > 0 && at_ < text_.size());
     }
 
-    void add_expanded(std::string word, Words& arguments) const {
+    void add_expanded(std::string word, Words& arguments) {
         for (size_t open = word.rfind("${"); open != word.npos;
              open = open == 0 ? word.npos : word.rfind("${", open - 1)) {
             const size_t close = word.find('}', open);
             const auto known = variables_.find(word.substr(open + 2, close - open - 2));
             if (close == word.npos || known == variables_.end() || word.size() > kLongestValue) return;
+            if ((expanded_bytes_ += known->second.size()) > kMostExpandedBytes) {
+                throw Error(fmt::format("{}:{}: its variables expand to more than {} MiB", file_.string(), line_,
+                                        kMostExpandedBytes >> 20));
+            }
             word.replace(open, close + 1 - open, known->second);
         }
         for (const std::string_view item : driver::split_at(word, ";")) arguments.emplace_back(item);
@@ -105,13 +112,15 @@ private:
         const auto name = words.begin() + (appends ? 1 : 0);
         std::string& value = variables_[*name];
         const std::string items = driver::join({name + 1, std::find(name + 1, words.end(), "CACHE")}, ";");
-        value = appends ? value + ";" + items : items;
+        if (!appends) value.clear();
+        value += appends ? ";" + items : items;
     }
 
     fs::path file_;
     std::string text_;
     size_t at_ = 0;
     unsigned line_ = 1;
+    size_t expanded_bytes_ = 0;
     std::map<std::string, std::string> variables_;
 };
 

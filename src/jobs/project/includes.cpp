@@ -40,7 +40,7 @@ Includes includes_of(const Words& roots, const Words& flags) {
         waiting.pop_back();
         if (includes.files.contains(file) || !fs::is_regular_file(file, ignored)) continue;
         folders[0] = file.parent_path();
-        for (const std::string& name : names_included(includes.files[file] = read_file(file))) {
+        for (const std::string& name : names_included(includes.files[file] = read_file(file, kSourceFile))) {
             const auto found = std::ranges::find_if(folders, [&](const std::string& folder) {
                 return fs::is_regular_file(fs::path(folder) / name, ignored);
             });

@@ -210,6 +210,7 @@ std::string build_kernel(const KernelOrder& order, Instantiation instantiation) 
 }
 
 int serve_kernel_order() {
+    driver::end_with_parent();
     return conclude([] {
         try {
             const KernelOrder order = project::unpack_order(read_file("/dev/stdin"));

@@ -9,6 +9,7 @@
 #include "project/platform.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_limits.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -44,7 +45,8 @@ bool applies(const CMakeCommand& command, const std::string& type, const chip::C
 // ops-math keeps its operators' settings in one file.
 void read_tree_configuration(const fs::path& file, const std::string& type, const chip::Chip& chip,
                              KernelSettings& settings) try {
-    for (const nlohmann::json& entry : nlohmann::json::parse(read_file(file))) {
+    const std::string text = read_file(file);
+    for (const nlohmann::json& entry : nlohmann::json::parse(bounded_json(text, file))) {
         if (entry.value("name", "") != type || !includes_chip(entry.value("compute_units", Words{}), chip)) continue;
         const std::string origin = fs::proximate(file);
         nlohmann::json auto_sync = entry.value("auto_sync", nlohmann::json());

@@ -16,6 +16,7 @@
 #include "runtime/hccl/launcher.h"
 #include "runtime/interruptions.h"
 #include "runtime/session.h"
+#include "support/shortage.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -94,6 +95,7 @@ void run(const OperatorRequest& request, const BuiltProject& built) {
     } catch (const Error& error) {
         runtime::end_session(error);
     } catch (const std::exception& problem) {
+        if (is_out_of_memory(problem) && !note_on_caps().empty()) runtime::end_session(Error(message_of(problem)));
         runtime::end_session(
             Error(fmt::format("the operator's host code threw an exception: {}", problem.what()), Verdict::failed));
     }

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -152,7 +151,7 @@ void write_folder(const fs::path& folder, const Files& files) {
     if (fs::exists(fs::symlink_status(folder, ignored)) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
         throw Error(fmt::format("{} already exists, and is left as it is", folder.string()));
     }
-    const fs::path draft = folder.parent_path() / fmt::format(".{}.{}", folder.filename().string(), getpid());
+    const fs::path draft = temporary_name_beside(folder);
     try {
         for (const auto& [path, text] : files) {
             fs::create_directories((draft / path).parent_path());

@@ -32,7 +32,7 @@ std::optional<PythonFunction> PythonFunction::parse(const std::string& text) {
     const size_t colon = text.rfind(".py:");
     if (colon == text.npos || !is_name(text.substr(colon + 4))) return std::nullopt;
     PythonFunction function{text.substr(0, colon + 3), text.substr(colon + 4)};
-    read_file(function.path);
+    read_file(function.path, kSourceFile);
     return function;
 }
 

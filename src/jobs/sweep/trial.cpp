@@ -96,7 +96,7 @@ void Trials::choose_reference() {
     } else if (function_ = PythonFunction::parse(given); !function_) {
         std::error_code ignored;
         const bool is_file = fs::exists(given, ignored) || given.find_first_of("= (+*") == given.npos;
-        expression_ = is_file ? read_file(given) : given;
+        expression_ = is_file ? read_file(given, {fuse::kMaxSourceBytes >> 20, "an expression"}) : given;
         if (is_file) expression_origin_ = given;
         if (is_file && (expression_.starts_with("def ") || driver::contains(expression_, "\ndef ")))
             throw Error(fmt::format("--ref {0}: name one of its functions, as in {0}:reference", given));

@@ -8,6 +8,7 @@
 
 #include "acl/acl.h"
 #include "machine/machine.h"
+#include "support/shortage.h"
 
 namespace ascrig::runtime::acl {
 
@@ -44,8 +45,8 @@ aclError call(const char* function, const Body& body) {
         return ACL_SUCCESS;
     } catch (const Failure& failure) {
         return note_failure(function, failure);
-    } catch (const std::bad_alloc&) {
-        return note_failure(function, {ACL_ERROR_BAD_ALLOC, "the host is out of memory"});
+    } catch (const std::bad_alloc& problem) {
+        return note_failure(function, {ACL_ERROR_BAD_ALLOC, message_of(problem)});
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "runtime/acl/handles.h"
 #include "runtime/session.h"
+#include "support/shortage.h"
 
 namespace ascrig::runtime::acl {
 namespace {
@@ -15,7 +16,9 @@ class PinnedBlock {
 public:
     explicit PinnedBlock(size_t bytes)
         : base_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)), bytes_(bytes) {
-        require(base_ != MAP_FAILED, ACL_ERROR_RT_MEMORY_ALLOCATION, "the host has no room for {} bytes", bytes);
+        if (base_ != MAP_FAILED) return;
+        throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION,
+                      fmt::format("the host has no room for {} bytes{}", bytes, note_on_caps())};
     }
     ~PinnedBlock() { munmap(base_, bytes_); }
     PinnedBlock(const PinnedBlock&) = delete;
@@ -174,9 +177,10 @@ void allocate(void** pointer, size_t size, const aclrtMallocConfig* config) {
     }
     machine::Machine& machine = session_machine();
     *pointer = machine.allocate(device, size);
-    require(*pointer != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION,
-            "no room for {} bytes on device {}, where {} of {} are in use, or none on the host", size, device,
-            machine.allocated_bytes(device), machine.chip().gm_bytes);
+    if (*pointer != nullptr) return;
+    throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION,
+                  fmt::format("no room for {} bytes on device {}, where {} of {} are in use, or none on the host{}",
+                              size, device, machine.allocated_bytes(device), machine.chip().gm_bytes, note_on_caps())};
 }
 
 void require_device_range(const void* address, size_t size) {
