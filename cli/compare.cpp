@@ -1,8 +1,6 @@
 #include "jobs/compare/compare.h"
 
 #include <CLI/App.hpp>
-#include <charconv>
-#include <cmath>
 #include <filesystem>
 #include <memory>
 
@@ -15,13 +13,6 @@ constexpr const char* kPairGroup = "For two builds or reports";
 constexpr const char* kBuildsGroup = "For two builds";
 constexpr const char* kTableGroup = "For a table of measurements";
 
-double parse_speedup(const std::string& text) {
-    double value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem == std::errc{} && *end == '\0' && value >= 0 && std::isfinite(value)) return value;
-    throw Error("--min-speedup: \"" + text + "\" is not a number such as 0.9");
-}
-
 void add_options(CLI::App& command, jobs::CompareRequest& request, runtime::Options& options) {
     using Text = const std::string&;
     size_t grouped = command.get_options().size();
@@ -31,7 +22,7 @@ void add_options(CLI::App& command, jobs::CompareRequest& request, runtime::Opti
         }
     };
     add_repeated(command, "--min-speedup", "X", "Fail a case whose baseline's time over its candidate's is below this",
-                 [&](Text text) { request.least_speedup = parse_speedup(text); });
+                 [&](Text text) { request.least_speedup = parse_real("--min-speedup", text, "0.9"); });
     end_group(kPairGroup);
 
     add_repeated(command, "--case", "ARGUMENTS", "Run both with these arguments; give it once for each case",

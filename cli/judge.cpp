@@ -4,8 +4,6 @@
 
 #include <CLI/App.hpp>
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <memory>
 
 #include "commands.h"
@@ -28,13 +26,6 @@ constexpr const char* kLimitGroup = "Limits of each case";
 constexpr const char* kKernelGroup = "For bare kernels, as in `ascrig launch`";
 constexpr const char* kProgramGroup = "For programs, which also get what follows --";
 constexpr const char* kBuildGroup = "As in `ascrig run`";
-
-double parse_tolerance(const char* option, Text text) {
-    double value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem == std::errc{} && *end == '\0' && value >= 0 && std::isfinite(value)) return value;
-    throw Error(fmt::format("{}: \"{}\" is not a number of 0 or more, such as 1e-3", option, text));
-}
 
 void add_expected(Trial& trial, Text text) {
     const tensor::Spec spec = tensor::parse_spec(text);
@@ -60,9 +51,9 @@ void add_case_options(CLI::App& command, Trial& trial) {
     add_repeated(command, "--expect", "NAME=FILE", "An output, and what it must hold: z=z.npy or z=z.bin:f16[4,8]",
                  [&](Text text) { add_expected(trial, text); });
     add_repeated(command, "--rtol", "NUMBER", "A value may be off by atol + rtol * |expected|",
-                 [&](Text text) { trial.rtol = parse_tolerance("--rtol", text); });
+                 [&](Text text) { trial.rtol = parse_real("--rtol", text, "1e-3"); });
     add_repeated(command, "--atol", "NUMBER", "By default, both are those of torch.testing.assert_close",
-                 [&](Text text) { trial.atol = parse_tolerance("--atol", text); });
+                 [&](Text text) { trial.atol = parse_real("--atol", text, "1e-3"); });
 
     command.option_defaults()->group(kProgramGroup);
     add_repeated(command, "--chdir", "FOLDER", "Run it there", [&](Text text) { trial.folder = text; });

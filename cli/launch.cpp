@@ -4,7 +4,6 @@
 
 #include <CLI/App.hpp>
 #include <algorithm>
-#include <charconv>
 #include <memory>
 
 #include "commands.h"
@@ -33,13 +32,6 @@ void refuse_tiling_in_words(const std::string& file) {
 }
 
 }  // namespace
-
-uint64_t parse_count(const char* option, const std::string& text, uint64_t least, uint64_t most) {
-    uint64_t value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem == std::errc{} && *end == '\0' && value >= least && value <= most) return value;
-    throw Error(fmt::format("{}: \"{}\" is not a number from {} to {}", option, text, least, most));
-}
 
 void add_kernel_options(CLI::App& command, jobs::LaunchRequest& request) {
     jobs::Bindings& bindings = request.bindings;

@@ -1,8 +1,6 @@
 #include "jobs/sweep/sweep.h"
 
 #include <CLI/App.hpp>
-#include <charconv>
-#include <cmath>
 #include <map>
 #include <memory>
 
@@ -19,13 +17,6 @@ using Text = const std::string&;
 constexpr const char* kCasesGroup = "The cases";
 constexpr const char* kJudgingGroup = "Judging a case";
 constexpr const char* kSearchGroup = "The search";
-
-double parse_real(const char* option, Text text) {
-    double value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem == std::errc{} && *end == '\0' && value >= 0 && std::isfinite(value)) return value;
-    throw Error(std::string(option) + ": \"" + text + "\" is not a number such as 0.5");
-}
 
 std::string not_empty(const char* option, Text text) {
     if (text.empty()) throw Error(std::string(option) + " is empty");
@@ -65,8 +56,8 @@ void add_sweep_options(CLI::App& command, jobs::SweepRequest& request) {
                                                                      : jobs::NamedText{"", text});
         });
     add("--rtol", "X", "The relative tolerance; by default that of the output's type",
-        [&](Text text) { request.rtol = parse_real("--rtol", text); });
-    add("--atol", "X", "The absolute tolerance", [&](Text text) { request.atol = parse_real("--atol", text); });
+        [&](Text text) { request.rtol = parse_real("--rtol", text, "1e-3"); });
+    add("--atol", "X", "The absolute tolerance", [&](Text text) { request.atol = parse_real("--atol", text, "1e-3"); });
     add("--python", "PROGRAM", "The Python for references and generators; by default python3",
         [&](Text text) { request.python = not_empty("--python", text); });
     add("--seed", "N", "Of the values, and of the cases that are drawn; by default 0",
@@ -76,7 +67,7 @@ void add_sweep_options(CLI::App& command, jobs::SweepRequest& request) {
     add("--cases", "N", "Run so many cases; with neither this nor --seconds, 2000 cases or 40 s",
         [&](Text text) { request.cases = parse_count("--cases", text, 1); });
     add("--seconds", "SECONDS", "Start no case after so long",
-        [&](Text text) { request.seconds = parse_real("--seconds", text); });
+        [&](Text text) { request.seconds = parse_real("--seconds", text, "30"); });
     add("--keep", "DIR", "Write the smallest failure's inputs there, and print the `ascrig op` that runs them",
         [&](Text text) { request.keep = not_empty("--keep", text); });
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <sstream>
 
 #include "runtime/chip_file.h"
 #include "support/error.h"
+#include "support/parsing.h"
 #include "tensor/tensor_type.h"
 
 namespace ascrig::jobs {
@@ -26,17 +26,15 @@ Formula parse_term(const char* option, const std::string& text) {
     Formula product = 1;
     std::istringstream factors(text + "*");
     for (std::string factor; std::getline(factors, factor, '*');) {
-        factor.erase(0, factor.find_first_not_of(' ')).erase(factor.find_last_not_of(' ') + 1);
-        int64_t number = 0;
-        const auto [end, problem] = std::from_chars(factor.data(), factor.data() + factor.size(), number);
-        const bool is_number = problem == std::errc{} && end == factor.data() + factor.size();
+        factor = std::string(trimmed(factor));
+        const std::optional<int64_t> number = as_number<int64_t>(factor);
         const bool is_name = !factor.empty() && std::isdigit(static_cast<unsigned char>(factor[0])) == 0 &&
                              std::ranges::all_of(factor, is_name_letter);
-        if ((!is_number && !is_name) || text.size() > kLongestTerm) {
+        if ((!number && !is_name) || text.size() > kLongestTerm) {
             throw Error(fmt::format("{}: \"{:.{}}\" is no whole number, name or product of those, in up to {} letters",
                                     option, text, kLongestTerm, kLongestTerm));
         }
-        product = product * (is_number ? Formula(static_cast<double>(number)) : Formula::symbol(factor));
+        product = product * (number ? Formula(static_cast<double>(*number)) : Formula::symbol(factor));
     }
     return product;
 }

@@ -9,6 +9,7 @@
 #include "project/refusal.h"
 #include "runtime/hccl/domains.h"
 #include "runtime/session.h"
+#include "support/rounding.h"
 #include "support/shortage.h"
 
 namespace ascrig::project {
@@ -134,7 +135,7 @@ void* Queue::allocate(uint64_t bytes, const std::string& label) {
 
 void* Queue::upload(const void* data, uint64_t bytes, const std::string& label) {
     // The vendor's runtime pads what it uploads, and kernels copy whole blocks of it.
-    std::vector<std::byte> padded((bytes + kTilingAlignment - 1) / kTilingAlignment * kTilingAlignment);
+    std::vector<std::byte> padded(round_up(bytes, kTilingAlignment));
     void* address = allocate(padded.size(), label);
     if (bytes == 0) return address;
     std::memcpy(padded.data(), data, bytes);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/session.h"
+#include "support/rounding.h"
 
 namespace {
 
@@ -28,7 +29,7 @@ namespace optiling {
 
 bool TilingDef::add(Field field, const void* member) {
     field.place = static_cast<const char*>(member) - reinterpret_cast<const char*>(this);
-    field.offset = (end_ + field.alignment - 1) / field.alignment * field.alignment;
+    field.offset = ascrig::round_up(end_, field.alignment);
     end_ = field.offset + field.bytes;
     fields_.push_back(field);
     return true;

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "support/error.h"
+#include "support/parsing.h"
 
 namespace ascrig::tensor {
 namespace {
@@ -40,11 +41,6 @@ constexpr TypeNames kTypeNames[] = {
     {ElementType::complex32, "c32", "complex32"},
     {ElementType::complex64, "c64", "complex64"},
 };
-
-std::string_view trimmed(std::string_view text) {
-    const size_t first = text.find_first_not_of(' ');
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(' ') + 1 - first);
-}
 
 uint64_t parse_extent(std::string_view text) {
     if (text.ends_with('L')) text.remove_suffix(1);  // as Python 2 wrote it

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -20,6 +19,7 @@
 #include "runtime/chip_file.h"
 #include "runtime/session.h"
 #include "support/files.h"
+#include "support/parsing.h"
 #include "tensor/input.h"
 #include "tensor/output.h"
 #include "timing/timer.h"
@@ -185,11 +185,9 @@ private:
     }
 
     void give_size(const std::string& text) {
-        const size_t equals = std::min(text.find('='), text.size() - 1);
-        int64_t value = kUnknown;
-        const char* const end = text.data() + text.size();
-        if (text.empty() || std::from_chars(text.data() + equals + 1, end, value).ptr != end || value < 0 ||
-            value > kLargestSize)
+        const size_t equals = text.find('=');
+        const int64_t value = as_number<int64_t>(text.substr(equals + 1)).value_or(kUnknown);
+        if (equals == text.npos || value < 0 || value > kLargestSize)
             throw Error(fmt::format("--size: '{}' is not a name and a number up to 2^40, as in S=7", text));
         bind(text.substr(0, equals), value);
     }

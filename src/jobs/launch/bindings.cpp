@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "support/parsing.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -32,17 +33,13 @@ bool is_field_path(const std::string& path) {
     }
 }
 
-std::string trimmed(const std::string& text) {
-    const size_t first = text.find_first_not_of(" \t\r\n");
-    return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
-}
-
-std::pair<std::string, std::string> split_assignment(const char* option, const std::string& text) {
+std::pair<std::string, std::string> split_assignment(const char* option, std::string_view text) {
     const size_t equals = text.find('=');
-    if (equals == text.npos || !is_field_path(trimmed(text.substr(0, equals)))) {
+    const std::string path(trimmed(text.substr(0, equals)));
+    if (equals == text.npos || !is_field_path(path)) {
         throw Error(fmt::format("{} takes NAME=VALUE, not '{}'", option, text));
     }
-    return {trimmed(text.substr(0, equals)), trimmed(text.substr(equals + 1))};
+    return {path, std::string(trimmed(text.substr(equals + 1)))};
 }
 
 // At the commas outside brackets.
@@ -105,7 +102,7 @@ void Bindings::set_tiling(const std::string& text) {
     std::error_code ignored;
     const size_t colon = std::filesystem::exists(text, ignored) ? text.npos : end_of_type(text);
     const std::string rest = text.substr(colon + 1);
-    tiling = {true, colon == text.npos ? "" : trimmed(text.substr(0, colon)), ""};
+    tiling = {true, colon == text.npos ? "" : std::string(trimmed(text.substr(0, colon))), ""};
     if (!rest.empty() && (!contains(rest, "=") || std::filesystem::exists(rest, ignored))) {
         tiling.file = rest;
         return;

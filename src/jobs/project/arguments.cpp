@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "driver/text.h"
@@ -10,6 +9,7 @@
 #include "project/columns.h"
 #include "project/graph_types.h"
 #include "support/error.h"
+#include "support/parsing.h"
 #include "tensor/tensor_type.h"
 
 namespace ascrig::jobs {
@@ -17,12 +17,6 @@ namespace {
 
 using project::Attribute;
 using project::attribute_value;
-
-std::string_view trimmed(std::string_view text) {
-    while (text.starts_with(' ')) text.remove_prefix(1);
-    while (text.ends_with(' ')) text.remove_suffix(1);
-    return text;
-}
 
 template <class T>
 T parse_item(std::string_view text) {
@@ -32,9 +26,7 @@ T parse_item(std::string_view text) {
         if (driver::is_one_of(text, {"false", "False", "0"})) return false;
         throw Error(fmt::format("\"{}\" is not true or false", text));
     } else {
-        T value{};
-        const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
-        if (problem == std::errc{} && end == text.end()) return value;
+        if (const std::optional<T> value = as_number<T>(text)) return *value;
         throw Error(fmt::format("\"{}\" is not {}", text,
                                 std::is_integral_v<T> ? "an integer of 64 bits" : "a number in range"));
     }

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "support/error.h"
+#include "support/parsing.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -71,9 +72,7 @@ uint64_t Message::number(std::string_view key, uint64_t otherwise) const {
 }
 
 uint64_t number_in(std::string_view text) {
-    uint64_t value = 0;
-    const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
-    if (problem == std::errc{} && end == text.end()) return value;
+    if (const std::optional<uint64_t> value = as_number<uint64_t>(text)) return *value;
     throw Error(fmt::format("{} is not a whole number from 0 to 2^64 - 1", text));
 }
 

@@ -1,26 +1,21 @@
 #include "jobs/sweep/formula.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "driver/text.h"
 #include "support/error.h"
+#include "support/parsing.h"
+#include "support/rounding.h"
 
 namespace ascrig::jobs::sweep {
 namespace {
 
 constexpr size_t kLongestFormula = 1000;
 
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 int64_t parse_size(std::string_view text) {
     text = trimmed(text);
-    int64_t value = 0;
-    const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
-    if (problem == std::errc{} && end == text.end() && value >= 0 && value <= kLargestSize) return value;
+    const int64_t value = as_number<int64_t>(text).value_or(-1);
+    if (value >= 0 && value <= kLargestSize) return value;
     throw Error("'" + std::string(text) + "' is not a whole number from 0 to 2^40");
 }
 
@@ -150,7 +145,7 @@ Domain::Domain(std::string_view text) : is_bounded_(true) {
     if (colon != text.size()) step_ = parse_size(text.substr(colon + 1));
     if (step_ == 0) throw Error("there are no multiples of 0 to take");
     is_bounded_ = !last.empty();
-    low_ = (parse_size(text.substr(0, dots)) + step_ - 1) / step_ * step_;
+    low_ = static_cast<int64_t>(round_up(parse_size(text.substr(0, dots)), step_));
     high_ = (is_bounded_ ? parse_size(last) : kLargestSize) / step_ * step_;
     if (low_ > high_) throw Error("there is no value in that range");
 }
@@ -158,7 +153,7 @@ Domain::Domain(std::string_view text) : is_bounded_(true) {
 std::optional<int64_t> Domain::at_least(int64_t value) const {
     if (value > high_) return std::nullopt;
     if (!listed_.empty()) return *std::ranges::lower_bound(listed_, value);
-    return (std::max(value, low_) + step_ - 1) / step_ * step_;
+    return round_up(std::max(value, low_), step_);
 }
 
 std::optional<int64_t> Domain::at_most(int64_t value) const {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "support/parsing.h"
 #include "tensor/random.h"
 
 namespace ascrig::jobs::sweep {
@@ -37,9 +37,8 @@ Inputs::Source Inputs::source_for(const Operand& input) const {
         if (dots == std::string::npos) throw Error("give both ends, as in 0.5..2 or 0..n-1");
         for (const std::string& text : {range->text.substr(0, dots), range->text.substr(dots + 2)}) {
             Bound& bound = source.range.emplace_back();
-            const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), bound.number);
-            if (problem != std::errc{} || *end != '\0' || !std::isfinite(bound.number))
-                bound.formula = space_.formula(text);
+            bound.number = as_number<double>(text).value_or(NAN);
+            if (!std::isfinite(bound.number)) bound.formula = space_.formula(text);
         }
         if (!source.range[0].formula && !source.range[1].formula && source.range[0].number > source.range[1].number)
             throw Error("there is no value in that range");

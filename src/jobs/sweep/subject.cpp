@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 
 #include "driver/installation.h"
@@ -12,6 +11,7 @@
 #include "jobs/project/run.h"
 #include "jobs/sweep/interruption.h"
 #include "support/files.h"
+#include "support/parsing.h"
 
 namespace ascrig::jobs::sweep {
 namespace {
@@ -27,12 +27,11 @@ std::vector<int64_t> numbers_in(std::string_view text) {
     std::vector<int64_t> numbers;
     int64_t repeats = 1;
     for (const std::string_view word : driver::split_at(text, " ,;:()[]")) {
-        int64_t number = 0;
         if (word == "times" && !numbers.empty()) {
             repeats = std::clamp<int64_t>(numbers.back(), 1, kMostTilingValues);
             numbers.pop_back();
-        } else if (std::from_chars(word.begin(), word.end(), number).ptr == word.end()) {
-            numbers.insert(numbers.end(), std::exchange(repeats, 1), number);
+        } else if (const std::optional<int64_t> number = as_number<int64_t>(word)) {
+            numbers.insert(numbers.end(), std::exchange(repeats, 1), *number);
         }
     }
     return numbers;

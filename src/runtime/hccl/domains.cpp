@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -12,6 +11,7 @@
 #include "comm/mpi_module.h"
 #include "runtime/hccl/launcher.h"
 #include "runtime/session.h"
+#include "support/parsing.h"
 
 namespace ascrig::runtime {
 namespace hccl {
@@ -31,9 +31,8 @@ constexpr uint32_t kLongestSeconds = INT32_MAX;
 uint32_t number_in_environment(const char* variable, uint32_t otherwise, uint32_t least, uint32_t most) {
     const char* text = std::getenv(variable);
     if (text == nullptr || *text == '\0') return otherwise;
-    uint32_t value = 0;
-    const auto [stop, problem] = std::from_chars(text, text + std::strlen(text), value);
-    if (problem == std::errc{} && *stop == '\0' && value >= least && value <= most) return value;
+    const std::optional<uint32_t> value = as_number<uint32_t>(text);
+    if (value && *value >= least && *value <= most) return *value;
     end_session(Error(fmt::format("{}: \"{}\" is not a whole number from {} to {}", variable, text, least, most)));
 }
 
