@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "project/graph_types.h"
-#include "project/platform.h"
 #include "project/refusal.h"
 #include "runtime/hccl/domains.h"
 #include "runtime/session.h"
@@ -82,7 +81,7 @@ void initialise_outputs(const Plan& plan, Queue& queue) {
 void find_contexts(const Plan& plan, machine::LaunchRequest& request) {
     const Definition& definition = plan.op->definition;
     const chip::Chip& chip = runtime::session_chip();
-    if (plan.server_type == ops::HcclServerType::CCU && compute_unit_of(chip) != "ascend950") {
+    if (plan.server_type == ops::HcclServerType::CCU && !chip.fabric.is_served_by_ccu) {
         throw Refusal(ACLNN_ERR_PARAM_INVALID, fmt::format("{} asks for the CCU as its HCCL server, which the {} lacks",
                                                            definition.type, chip.soc_name));
     }

@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
+#include "chip/names.h"
 #include "platform/platform_info.h"
 #include "runtime/session.h"
 
 namespace ascrig::project {
 namespace {
-
-std::string short_soc_name(const chip::Chip& chip) {
-    if (chip.soc_name.starts_with("Ascend910_93")) return "Ascend910_93";
-    return chip.soc_name.starts_with("Ascend950") ? "Ascend950" : "Ascend910B";
-}
 
 std::string in_lower_case(std::string text) {
     std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
@@ -20,7 +16,7 @@ std::string in_lower_case(std::string text) {
 
 }  // namespace
 
-std::string compute_unit_of(const chip::Chip& chip) { return in_lower_case(short_soc_name(chip)); }
+std::string compute_unit_of(const chip::Chip& chip) { return in_lower_case(chip::series_of(chip)); }
 
 bool means_chip(std::string unit, const chip::Chip& chip) {
     unit = in_lower_case(std::move(unit));
@@ -39,7 +35,7 @@ PlatformInfoManager& PlatformInfoManager::Instance() {
 
 uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& optional) {
     const ascrig::chip::Chip& chip = ascrig::runtime::session_chip();
-    info = {{ascrig::project::short_soc_name(chip)}, {chip.cube_cores, chip.vector_cores, chip.l2_bytes}};
+    info = {{ascrig::chip::series_of(chip)}, {chip.cube_cores, chip.vector_cores, chip.l2_bytes}};
     optional.soc_version = chip.soc_name;
     return 0;
 }

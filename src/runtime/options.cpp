@@ -5,7 +5,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -15,8 +14,10 @@
 #include <vector>
 
 #include "chip/chip.h"
+#include "chip/names.h"
 #include "report/profile_forms.h"
 #include "support/error.h"
+#include "support/parsing.h"
 
 namespace ascrig::runtime {
 namespace {
@@ -27,16 +28,14 @@ constexpr unsigned kMostPrinted = 1000000;
 
 template <class Number>
 Number parse_number(const char* option, const std::string& text, Number most) {
-    Number value{};
-    const char* end = text.data() + text.size();
-    const auto [stop, problem] = std::from_chars(text.data(), end, value);
-    if (problem == std::errc{} && stop == end && value >= Number{} && value <= most) return value;
+    const std::optional<Number> value = as_number<Number>(text);
+    if (value && *value >= Number{} && *value <= most) return *value;
     throw CLI::ValidationError(option, fmt::format("\"{}\" is not a number from 0 to {}", text, most));
 }
 
 std::string parse_chip(const std::string& name) {
     if (chip::find_chip(name) != nullptr) return name;
-    std::string known = "910b, 910_93, 950";
+    std::string known = chip::family_names();
     for (const chip::Chip& chip : chip::all_chips()) known.append(", ").append(chip.soc_name);
     throw CLI::ValidationError("--chip", fmt::format("\"{}\" is not a chip that ascrig models: use {}", name, known));
 }
@@ -119,7 +118,7 @@ std::vector<ReportFile> report_files(const Options& options) {
 }
 
 void add_options(CLI::App& command, Options& options) {
-    const auto add = [&](const char* name, const char* value, const char* help,
+    const auto add = [&](const char* name, const char* value, const std::string& help,
                          const std::function<void(const std::string&)>& take) {
         const auto take_last = [take](const CLI::results_t& given) {
             take(given.back());
@@ -127,7 +126,8 @@ void add_options(CLI::App& command, Options& options) {
         };
         command.add_option(name, CLI::callback_t(take_last), help)->type_name(value)->take_last();
     };
-    add("--chip", "NAME", "910b, 910_93, 950 or a SoC name; by default what the program was compiled for, or else 910b",
+    add("--chip", "NAME",
+        chip::family_names() + " or a SoC name; by default what the program was compiled for, or else 910b",
         [&](const std::string& text) { options.chip = parse_chip(text); });
     command.add_flag_callback(
         "--no-check", [&] { options.check = false; }, "Look for no faults; those that stop a kernel still do");

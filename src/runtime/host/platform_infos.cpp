@@ -1,6 +1,7 @@
 #include <string_view>
 
 #include "ascrig/api/core_access.h"
+#include "chip/names.h"
 #include "runtime/platform.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -17,20 +18,13 @@ CoreMemType core_memory(LocalMemType type) {
     return type == LocalMemType::RESERVED ? CoreMemType::RESERVED : static_cast<CoreMemType>(type);
 }
 
-std::string short_name(std::string_view soc_name) {
-    for (const char* series : {"Ascend910B", "Ascend910_93", "Ascend950"}) {
-        if (soc_name.starts_with(series)) return series;
-    }
-    return std::string(soc_name);
-}
-
 std::map<std::string, std::string> entries_of(const ascrig::chip::Chip& chip) {
     const ascrig::chip::Architecture& architecture = chip.architecture;
     const auto bytes = [&](Memory memory) { return std::to_string(architecture.bytes_of(memory)); };
     const bool is_extended = architecture.cube.has_extended_fixpipe;
     return {
         {"version/SoC_version", std::string(chip.soc_name)},
-        {"version/Short_SoC_version", short_name(chip.soc_name)},
+        {"version/Short_SoC_version", ascrig::chip::series_of(chip)},
         {"version/NpuArch", std::to_string(architecture.number)},
         {"SoCInfo/ai_core_cnt", std::to_string(chip.cube_cores)},
         {"SoCInfo/cube_core_cnt", std::to_string(chip.cube_cores)},
