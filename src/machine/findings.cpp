@@ -52,6 +52,13 @@ std::string list_of(const std::map<CoreKind, std::vector<uint32_t>>& cores) {
     return text;
 }
 
+// The ranks' launches end in any order, so the lowest rank has the say in a finding's message.
+bool starts_on_lower_rank(const Occurrence& occurrence, const std::set<CoreName>& known) {
+    return !occurrence.cores.empty() && !known.empty() &&
+           std::ranges::min(occurrence.cores, {}, &CoreName::rank).rank <
+               std::ranges::min(known, {}, &CoreName::rank).rank;
+}
+
 }  // namespace
 
 std::string describe_ranks(const std::vector<uint32_t>& ranks) {
@@ -130,6 +137,8 @@ void Findings::add(std::vector<Occurrence> occurrences, const std::string& kerne
             finding.count = entry.finding.count;
             entry.finding = std::move(finding);
             fresh.insert(found->second);
+        } else if (finding.severity == entry.finding.severity && starts_on_lower_rank(occurrence, entry.cores)) {
+            entry.finding.message = std::move(finding.message);
         }
         entry.finding.count += occurrence.count;
         entry.finding.stopped |= occurrence.stopped;

@@ -45,6 +45,7 @@ struct Ending {
     std::atomic<machine::Machine*> machine{nullptr};
     std::atomic<pid_t> machine_process{0};
 
+    std::atomic<bool> holds_findings{false};
     std::mutex announcing;
     std::set<std::pair<report::Rule, std::string>> announced;
     std::map<report::Severity, unsigned> announced_counts;
@@ -202,13 +203,15 @@ machine::Machine* judged_machine() { return ending().machine_process == getpid()
 
 void announce(const report::Finding& finding) {
     Ending& state = ending();
-    if (state.take_last != nullptr) return;
+    if (state.take_last != nullptr || state.holds_findings) return;
     const std::lock_guard lock(state.announcing);
     if (!state.announced.emplace(finding.rule, identity_of(finding)).second) return;
     std::fflush(stdout);
     print_within_limit(finding);
     if (state.is_supervised && state.writes_report()) keep_in_case_of_sudden_end(finding);
 }
+
+void hold_findings() { ending().holds_findings = true; }
 
 void print_note(std::string_view message) { write_all(STDERR_FILENO, fmt::format("ascrig: note: {}\n", message)); }
 
@@ -257,6 +260,7 @@ Verdict conclude(Verdict otherwise, const std::string& message) {
         state.take_last(report);
         return report.verdict;
     }
+    ending().holds_findings = false;
     for (const report::Finding& finding : report.findings) announce(finding);
     if (!message.empty()) print_error(message);
     // A supervisor sums up all the processes of a run.

@@ -23,6 +23,8 @@ machine::Machine* judged_machine();
 
 // Prints a finding after the program's own output, unless it has been printed or too many have.
 void announce(const report::Finding& finding);
+// From now on, findings are printed only as the process ends, when every rank has added its part to them.
+void hold_findings();
 void print_note(std::string_view message);
 
 // Makes this thread the one that ends the process. If another already is, it never returns.

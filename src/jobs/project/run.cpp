@@ -13,6 +13,7 @@
 #include "jobs/project/rank.h"
 #include "jobs/supervise.h"
 #include "project/refusal.h"
+#include "runtime/ending.h"
 #include "runtime/hccl/launcher.h"
 #include "runtime/interruptions.h"
 #include "runtime/session.h"
@@ -61,6 +62,7 @@ void run(const OperatorRequest& request, const BuiltProject& built) {
     aclInit(nullptr);
     const std::vector<int32_t> here = ranks_here(request.ranks);
     const std::vector<Words> groups = make_groups(op->definition.groups.size(), here, request.ranks);
+    if (here.size() > 1 && !request.options.stop_on_error) runtime::hold_findings();
     FileTensors files;
     std::deque<Rank> ranks;
     for (const int32_t rank : here) {
