@@ -1,7 +1,6 @@
 #include "jobs/operator.h"
 
 #include <fmt/format.h>
-#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -63,21 +62,6 @@ void run(const OperatorRequest& request) {
 }
 
 }  // namespace
-
-// GM is mapped as it is touched, so a host that is too small would otherwise show only by killing the process.
-void check_room(const chip::Chip& chip, const std::vector<tensor::TensorType>& tensors) {
-    constexpr double kGibibyte = 1 << 30;
-    double needed = 0;
-    for (const tensor::TensorType& type : tensors) needed += type.bytes();
-    const auto require = [&](double available, std::string_view memory) {
-        if (needed <= available) return;
-        throw Error(fmt::format("the tensors take {:.1f} GiB, which exceeds the {:.1f} GiB of {}", needed / kGibibyte,
-                                available / kGibibyte, memory));
-    };
-    require(chip.gm_bytes, fmt::format("GM on the {}", chip.soc_name));
-    struct sysinfo host {};
-    if (sysinfo(&host) == 0) require(1.0 * (host.totalram + host.totalswap) * host.mem_unit, "memory on this host");
-}
 
 void run_operator(const OperatorRequest& request) {
     setenv("ASCRIG_OPTIONS", runtime::to_environment(request.options).c_str(), 1);

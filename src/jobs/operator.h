@@ -31,9 +31,6 @@ struct OperatorRequest {
     bool is_built_in = false;
 };
 
-// Throws Error unless the tensors fit both the chip's GM and this host.
-void check_room(const chip::Chip& chip, const std::vector<tensor::TensorType>& tensors);
-
 // "add, sub, ...", for messages.
 std::string operator_names();
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <type_traits>
 
-#include "ascrig/float16.h"
+#include "jobs/elements.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -44,22 +44,9 @@ std::string summarise_as(const void* data, uint64_t count) {
 std::string summarise(const std::string& name, const tensor::TensorType& type, const void* data) {
     const std::string heading = fmt::format("{}: {}\n", name, tensor::to_string(type));
     if (type.count() == 0) return heading + "  empty\n";
-    switch (type.element) {
-        case ElementType::float16: return heading + summarise_as<Float16>(data, type.count());
-        case ElementType::bfloat16: return heading + summarise_as<BFloat16>(data, type.count());
-        case ElementType::int32: return heading + summarise_as<int32_t>(data, type.count());
-        case ElementType::float32: return heading + summarise_as<float>(data, type.count());
-        case ElementType::float64: return heading + summarise_as<double>(data, type.count());
-        case ElementType::int8: return heading + summarise_as<int8_t>(data, type.count());
-        case ElementType::int16: return heading + summarise_as<int16_t>(data, type.count());
-        case ElementType::uint16: return heading + summarise_as<uint16_t>(data, type.count());
-        case ElementType::uint32: return heading + summarise_as<uint32_t>(data, type.count());
-        case ElementType::int64: return heading + summarise_as<int64_t>(data, type.count());
-        case ElementType::uint64: return heading + summarise_as<uint64_t>(data, type.count());
-        case ElementType::boolean:
-        case ElementType::uint8: return heading + summarise_as<uint8_t>(data, type.count());
-        default: return heading + "  give --out a file to see its values\n";
-    }
+    if (!is_plain(type.element)) return heading + "  give --out a file to see its values\n";
+    return heading +
+           with_type(type.element, [&]<class Stored>(Stored) { return summarise_as<Stored>(data, type.count()); });
 }
 
 }  // namespace ascrig::jobs

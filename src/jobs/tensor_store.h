@@ -27,6 +27,9 @@ public:
     void* output(const std::string& name, const tensor::TensorType& type, unsigned rank) override;
 };
 
+// Throws Error unless the tensors fit both the chip's GM and this host.
+void check_room(const chip::Chip& chip, const std::vector<tensor::TensorType>& tensors);
+
 void* allocate_in_gm(machine::Machine& machine, uint64_t bytes, const std::string& label, unsigned device = 0);
 
 // Into a new allocation of the session's machine.

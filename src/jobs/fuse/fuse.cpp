@@ -12,7 +12,6 @@
 #include "fuse/parser.h"
 #include "jobs/cost.h"
 #include "jobs/fuse/kernel.h"
-#include "jobs/operator.h"
 #include "jobs/operator_summary.h"
 #include "jobs/scaffold/new.h"
 #include "project/platform.h"

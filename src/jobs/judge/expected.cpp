@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
-#include "ascrig/float16.h"
+#include "jobs/elements.h"
 #include "tensor/input.h"
 #include "tensor/output.h"
 
@@ -14,94 +13,71 @@ namespace ascrig::jobs::judge {
 namespace {
 
 using Number = long double;  // it holds every 64-bit integer
-using Reader = Number (*)(const char* bytes, uint64_t index);
 
-template <class Stored, class Widened = Stored>
-Number read_as(const char* bytes, uint64_t index) {
-    Stored value;
-    std::memcpy(static_cast<void*>(&value), bytes + index * sizeof value, sizeof value);
-    return static_cast<Widened>(value);
+// A complex element is compared as two numbers of this type. What is then no plain type is compared by its bytes.
+ElementType part_of(ElementType type) {
+    return type == ElementType::complex32   ? ElementType::float16
+           : type == ElementType::complex64 ? ElementType::float32
+                                            : type;
 }
 
-// The tolerances are those of torch.testing.assert_close.
-struct Numeric {
-    ElementType element;
-    Reader read;
-    double rtol = 0;
-    double atol = 0;
-    unsigned parts = 1;  // of an element
-};
+unsigned part_count(ElementType type) { return part_of(type) == type ? 1 : 2; }
 
-constexpr Numeric kNumerics[] = {
-    {ElementType::boolean, read_as<uint8_t, bool>},
-    {ElementType::int8, read_as<int8_t>},
-    {ElementType::uint8, read_as<uint8_t>},
-    {ElementType::int16, read_as<int16_t>},
-    {ElementType::uint16, read_as<uint16_t>},
-    {ElementType::int32, read_as<int32_t>},
-    {ElementType::uint32, read_as<uint32_t>},
-    {ElementType::int64, read_as<int64_t>},
-    {ElementType::uint64, read_as<uint64_t>},
-    {ElementType::float16, read_as<Float16, float>, 1e-3, 1e-5},
-    {ElementType::bfloat16, read_as<BFloat16, float>, 1.6e-2, 1e-5},
-    {ElementType::float32, read_as<float>, 1.3e-6, 1e-5},
-    {ElementType::float64, read_as<double>, 1e-7, 1e-7},
-    {ElementType::complex32, read_as<Float16, float>, 1e-3, 1e-5, 2},
-    {ElementType::complex64, read_as<float>, 1.3e-6, 1e-5, 2},
-};
+bool are_numbers(ElementType one, ElementType other) {
+    return is_plain(part_of(one)) && is_plain(part_of(other)) && part_count(one) == part_count(other);
+}
 
-// Null for a type that is compared by its bytes.
-const Numeric* numeric(ElementType element) {
-    const Numeric* found = std::ranges::find(kNumerics, element, &Numeric::element);
-    return found == std::end(kNumerics) ? nullptr : found;
+// The rtol and the atol of torch.testing.assert_close.
+std::pair<double, double> default_tolerances(ElementType type) {
+    switch (part_of(type)) {
+        case ElementType::float16: return {1e-3, 1e-5};
+        case ElementType::bfloat16: return {1.6e-2, 1e-5};
+        case ElementType::float32: return {1.3e-6, 1e-5};
+        case ElementType::float64: return {1e-7, 1e-7};
+        default: return {0, 0};
+    }
 }
 
 bool are_comparable(const tensor::TensorType& one, const tensor::TensorType& other) {
-    const Numeric* first = numeric(one.element);
-    const Numeric* second = numeric(other.element);
-    const bool are_numbers = first != nullptr && second != nullptr && first->parts == second->parts;
-    return one.count() == other.count() && (one.element == other.element || are_numbers);
+    return one.count() == other.count() && (one.element == other.element || are_numbers(one.element, other.element));
 }
 
 struct Tensor {
     explicit Tensor(tensor::Input input) : type(input.type()), bytes(type.bytes(), '\0') { input.read(bytes.data()); }
 
+    Number part(uint64_t index) const {
+        const auto value = load_element<Number>(bytes.data(), part_of(type.element), index);
+        return type.element == ElementType::boolean ? std::min<Number>(value, 1) : value;
+    }
+
     tensor::TensorType type;
     std::string bytes;
 };
-
-std::string place_of(uint64_t index, tensor::Shape shape) {
-    for (size_t axis = shape.size(); axis-- > 0;) {
-        const uint64_t extent = shape[axis];
-        shape[axis] = index % extent;
-        index /= extent;
-    }
-    return tensor::to_string(shape);
-}
 
 std::string spell(Number value) {
     return value == std::trunc(value) ? fmt::format("{:.20g}", value) : fmt::format("{:.9g}", value);
 }
 
 std::string difference(const std::string& name, const Tensor& written, const Tensor& expected, const Trial& trial) {
-    const Numeric* own = numeric(written.type.element);
-    const Numeric* theirs = numeric(expected.type.element);
-    if (own == nullptr || theirs == nullptr) {
+    if (!are_numbers(written.type.element, expected.type.element)) {
         if (written.bytes == expected.bytes) return {};
         return fmt::format("{} is wrong, first in byte {}", name,
                            std::ranges::mismatch(written.bytes, expected.bytes).in1 - written.bytes.begin());
     }
-    const double rtol = trial.rtol.value_or(own->rtol);
-    const double atol = trial.atol.value_or(own->atol);
-    const uint64_t count = written.type.count() * own->parts;
+    const auto [usual_rtol, usual_atol] = default_tolerances(written.type.element);
+    const unsigned parts = part_count(written.type.element);
+    const double rtol = trial.rtol.value_or(usual_rtol);
+    const double atol = trial.atol.value_or(usual_atol);
+    const uint64_t count = written.type.count() * parts;
     uint64_t wrong = 0;
     std::string first;
     for (uint64_t index = 0; index < count; ++index) {
-        const Number got = own->read(written.bytes.data(), index);
-        const Number wanted = theirs->read(expected.bytes.data(), index);
+        const Number got = written.part(index);
+        const Number wanted = expected.part(index);
         const bool is_close = std::isfinite(wanted) && std::abs(got - wanted) <= atol + rtol * std::abs(wanted);
         if (is_close || got == wanted || (std::isnan(got) && std::isnan(wanted)) || wrong++ != 0) continue;
-        first = fmt::format("{}{} is {}, not {}", name, place_of(index / own->parts, written.type.shape), spell(got),
+        first = fmt::format("{}{} is {}, not {}", name,
+                            tensor::to_string(coordinates_of(index / parts, written.type.shape)), spell(got),
                             spell(wanted));
     }
     if (wrong == 0) return {};

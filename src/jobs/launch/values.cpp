@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "ascrig/float16.h"
+#include "jobs/elements.h"
 #include "support/error.h"
 
 namespace ascrig::jobs {
@@ -45,25 +45,16 @@ bool store_real(const std::string& text, std::byte* place) {
     return end != text.c_str() && (*end == '\0' || std::string_view(end) == "f") && !overflows;
 }
 
-using Store = bool (*)(const std::string& text, std::byte* place);
-
-Store store_for(ElementType type) {
-    switch (type) {
-        case ElementType::boolean: return store_integer<bool>;
-        case ElementType::int8: return store_integer<int8_t>;
-        case ElementType::uint8: return store_integer<uint8_t>;
-        case ElementType::int16: return store_integer<int16_t>;
-        case ElementType::uint16: return store_integer<uint16_t>;
-        case ElementType::int32: return store_integer<int32_t>;
-        case ElementType::uint32: return store_integer<uint32_t>;
-        case ElementType::int64: return store_integer<int64_t>;
-        case ElementType::uint64: return store_integer<uint64_t>;
-        case ElementType::float16: return store_real<Float16>;
-        case ElementType::bfloat16: return store_real<BFloat16>;
-        case ElementType::float32: return store_real<float>;
-        case ElementType::float64: return store_real<double>;
-        default: return nullptr;
-    }
+// False if the plain type cannot hold it.
+bool store_number(const std::string& text, ElementType type, std::byte* place) {
+    if (type == ElementType::boolean) return store_integer<bool>(text, place);
+    return with_type(type, [&]<class T>(T) {
+        if constexpr (std::is_integral_v<T>) {
+            return store_integer<T>(text, place);
+        } else {
+            return store_real<T>(text, place);
+        }
+    });
 }
 
 bool is_list(const std::string& value) { return value.starts_with('[') || value.starts_with('{'); }
@@ -78,8 +69,7 @@ driver::Words items_of(const std::string& value) {
 
 void store(const Assignment& assignment, const entry::Field& field, std::byte* object) {
     const std::string target = assignment.target();
-    const Store store_one = store_for(field.element);
-    if (store_one == nullptr) {
+    if (!is_plain(field.element)) {
         throw Error(
             fmt::format("{0} is not a number or an array of numbers: set its fields, as {0}.FIELD=VALUE", target));
     }
@@ -89,7 +79,7 @@ void store(const Assignment& assignment, const entry::Field& field, std::byte* o
     }
     std::byte* place = object + field.offset;
     for (const std::string& item : items) {
-        if (!store_one(item, place)) {
+        if (!store_number(item, field.element, place)) {
             throw Error(
                 fmt::format("{} has the type {}, which cannot hold '{}'", target, name_of(field.element), item));
         }

@@ -4,7 +4,6 @@
 #include "fuse/parser.h"
 #include "jobs/cost.h"
 #include "jobs/fuse/kernel.h"
-#include "jobs/operator.h"
 #include "jobs/serve/call.h"
 #include "runtime/chip_file.h"
 #include "runtime/interruptions.h"

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "jobs/operator.h"
 #include "jobs/serve/message.h"
 #include "runtime/session.h"
 #include "support/rounding.h"

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
-#include "ascrig/float16.h"
 #include "support/error.h"
 #include "tensor/input.h"
 #include "tensor/random.h"
@@ -17,39 +15,9 @@ namespace {
 
 using enum ElementType;
 
-// Calls `action` with a value of the plain type. A bool is a byte.
-template <class Action>
-auto with_type(ElementType type, Action action) {
-    switch (type) {
-        case float16: return action(Float16{});
-        case bfloat16: return action(BFloat16{});
-        case float32: return action(float{});
-        case float64: return action(double{});
-        case int8: return action(int8_t{});
-        case int16: return action(int16_t{});
-        case uint16: return action(uint16_t{});
-        case int32: return action(int32_t{});
-        case uint32: return action(uint32_t{});
-        case int64: return action(int64_t{});
-        case uint64: return action(uint64_t{});
-        default: return action(uint8_t{});
-    }
-}
-
-template <class Wide>
-Wide load(const Tensor& tensor, uint64_t index) {
-    return with_type(tensor.type.element, [&](auto value) {
-        std::memcpy(&value, tensor.bytes.data() + index * sizeof value, sizeof value);
-        return static_cast<Wide>(value);
-    });
-}
-
 template <class Wide>
 void store(Tensor& tensor, uint64_t index, Wide wide) {
-    with_type(tensor.type.element, [&](auto value) {
-        value = static_cast<decltype(value)>(wide);
-        std::memcpy(tensor.bytes.data() + index * sizeof value, &value, sizeof value);
-    });
+    store_element(tensor.bytes.data(), tensor.type.element, index, wide);
 }
 
 double rounded(ElementType type, double value) {
@@ -99,8 +67,7 @@ std::string spell(const Tensor& tensor, uint64_t index) {
 }
 
 std::string place_of(const Tensor& tensor, uint64_t index) {
-    tensor::Shape place = tensor.type.shape;
-    for (size_t axis = place.size(); axis-- > 0; index /= tensor.type.shape[axis]) place[axis] = index % place[axis];
+    const tensor::Shape place = coordinates_of(index, tensor.type.shape);
     return tensor.name + (place.empty() ? "" : tensor::to_string(place));
 }
 
@@ -161,9 +128,6 @@ private:
 
 }  // namespace
 
-bool is_real(ElementType type) { return type >= float16 && type <= float64; }
-bool is_plain(ElementType type) { return type == boolean || (type >= int8 && type <= float64); }
-
 std::string plain_types() {
     std::string names;
     for (unsigned index = 0; index < kElementTypeCount; ++index) {
@@ -173,19 +137,14 @@ std::string plain_types() {
     return names;
 }
 
-double Tensor::real(uint64_t index) const { return load<double>(*this, index); }
-int64_t Tensor::whole(uint64_t index) const { return load<int64_t>(*this, index); }
+double Tensor::real(uint64_t index) const { return load_element<double>(bytes.data(), type.element, index); }
+int64_t Tensor::whole(uint64_t index) const { return load_element<int64_t>(bytes.data(), type.element, index); }
 
 void Tensor::append(const Tensor& more) {
     if (more.type.element != type.element) throw Error(fmt::format("the type of {} depends on the values", name));
     type.shape = {type.count() + more.type.count()};
     bytes += more.bytes;
     slack.insert(slack.end(), more.slack.begin(), more.slack.end());
-}
-
-const Tensor* find_tensor(const Tensors& tensors, const std::string& name) {
-    const auto found = std::ranges::find(tensors, name, &Tensor::name);
-    return found == tensors.end() ? nullptr : &*found;
 }
 
 Tensor read_tensor(const tensor::Spec& spec, unsigned ranks, bool has_ranks) {

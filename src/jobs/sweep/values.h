@@ -5,14 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "jobs/elements.h"
 #include "tensor/spec.h"
 
 namespace ascrig::jobs::sweep {
 
 // The types that a sweep can fill and compare.
-bool is_plain(ElementType type);
 std::string plain_types();
-bool is_real(ElementType type);
 
 struct Tensor {
     std::string name;
@@ -27,9 +26,6 @@ struct Tensor {
     void append(const Tensor& more);
 };
 using Tensors = std::vector<Tensor>;
-
-// Null if there is none.
-const Tensor* find_tensor(const Tensors& tensors, const std::string& name);
 
 // Each rank's file; with `has_ranks`, along a first axis. Throws Error, also if their types differ.
 Tensor read_tensor(const tensor::Spec& spec, unsigned ranks, bool has_ranks);
