@@ -81,6 +81,20 @@ def test_ranks_form_the_group(desk, ranks):
         np.testing.assert_array_equal(load(desk, f"y{rank}"), inputs.sum(0))
 
 
+def test_one_summary_serves_all_ranks(desk):
+    save(desk, x0=np.full(16, 1, np.float32), x1=np.array([4] * 15 + [np.nan], np.float32))
+    assert desk.op("affine --ranks 2 --in x=x{rank}.npy").stdout.splitlines() == [
+        "y of ranks 0-1: f32[16]",
+        "  values on rank 0: 2 2 2 2 2 2 ...",
+        f"  min 2, max 8, mean {(16 * 2 + 15 * 8) / 31:.7g}",
+        "  NaN or infinite: 1 of 32",
+    ]
+    assert "values on each: 2 2" in desk.op("affine --ranks 2 --in x=x0.npy").stdout
+    save(desk, x1=np.full(32, 4, np.float32))
+    apart = desk.op("affine --ranks 2 --in x=x{rank}.npy").stdout.splitlines()
+    assert apart[::3] == ["y of rank 0: f32[16]", "y of rank 1: f32[32]"]
+
+
 def test_random_inputs_differ_by_rank(desk):
     desk.op("affine --ranks 2 --in x=f32[16] --out y=y{rank}.npy")
     assert not np.any(load(desk, "y0") == load(desk, "y1"))

@@ -42,17 +42,31 @@ void check_output_paths(const OperatorRequest& request) {
     }
 }
 
+// One summary serves all ranks, unless their tensors differ in shape or some are in other processes.
+std::string summary_of(size_t output, const std::deque<Rank>& ranks, const std::vector<int32_t>& here, bool is_alone) {
+    const std::string& name = ranks[0].output_names()[output];
+    const tensor::TensorType& type = ranks[0].outputs()[output].type;
+    std::vector<const void*> alike;
+    for (const Rank& rank : ranks) {
+        if (rank.outputs()[output].type == type) alike.push_back(rank.outputs()[output].data);
+    }
+    if (is_alone) return summarise(name, type, alike);
+    if (ranks.size() > 1 && alike.size() == ranks.size())
+        return summarise(fmt::format("{} of ranks 0-{}", name, here.back()), type, alike);
+    std::string text;
+    for (size_t index = 0; index < ranks.size(); ++index) {
+        const tensor::Output& own = ranks[index].outputs()[output];
+        text += summarise(fmt::format("{} of rank {}", name, here[index]), own.type, own.data);
+    }
+    return text;
+}
+
 void hand_over(const std::deque<Rank>& ranks, const std::vector<int32_t>& here, bool is_alone) {
     std::vector<tensor::Output> outputs;
     for (const Rank& rank : ranks) outputs.insert(outputs.end(), rank.outputs().begin(), rank.outputs().end());
     tensor::write_outputs(outputs);
-    for (size_t rank = 0; rank < ranks.size(); ++rank) {
-        for (size_t at = 0; at < ranks[rank].outputs().size(); ++at) {
-            const tensor::Output& output = ranks[rank].outputs()[at];
-            const std::string name =
-                ranks[rank].output_names()[at] + (is_alone ? "" : fmt::format(" of rank {}", here[rank]));
-            if (output.path.empty()) std::fputs(summarise(name, output.type, output.data).c_str(), stdout);
-        }
+    for (size_t at = 0; at < ranks[0].outputs().size(); ++at) {
+        if (outputs[at].path.empty()) std::fputs(summary_of(at, ranks, here, is_alone).c_str(), stdout);
     }
 }
 
