@@ -177,8 +177,9 @@ std::string profile_text(const Report& report, TextStyle style) {
                                                 : "";
     }
     const Profile& profile = *report.profile;
-    std::string text = fmt::format("ascrig: profile: modelled times for the {}; docs/timing.md gives their error\n",
-                                   printable(profile.chip));
+    std::string text =
+        fmt::format("ascrig: profile: modelled times for the {}; the manual's timing page gives their error\n",
+                    printable(profile.chip));
     const bool names_ranks = std::ranges::any_of(profile.kernels, std::identity(), &KernelProfile::rank);
     const std::vector<Group> groups = groups_of(profile);
     double unshown_us = 0;

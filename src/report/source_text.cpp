@@ -86,6 +86,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string short_path(const std::string& file) {
+    if (const size_t at = file.rfind(kGeneratedFolder); at != file.npos)
+        return file.substr(at + kGeneratedFolder.size());
     std::error_code ignored;
     const std::string folder = std::filesystem::current_path(ignored).string() + "/";
     return folder.size() > 2 && file.starts_with(folder) ? file.substr(folder.size()) : file;

@@ -12,7 +12,10 @@ namespace ascrig::report {
 // Valid UTF-8 on one line, with nothing that a terminal would obey. Bytes of other encodings become "?".
 std::string printable(std::string_view text);
 
-// From the working folder, if it lies below that.
+// Generated sources lie in a folder of this name, somewhere in the build cache.
+inline constexpr std::string_view kGeneratedFolder = "/ascrig-generated/";
+
+// From that folder or the working one, if it lies below either.
 std::string short_path(const std::string& file);
 
 // The line without its indentation, and the next few if it leaves a parenthesis open. Empty if it cannot be read.

@@ -163,6 +163,15 @@ def test_an_emitted_project_serves_every_size_and_passes_its_test(tmp_path):
     assert "already exists" in fuse(tmp_path, *options, code=2).stderr
 
 
+def test_a_profile_names_the_files_of_the_emitted_project(tmp_path):
+    profile = fuse(tmp_path, "z = exp(x)", "--in", "x=f32[64,512]", "--profile", "--emit", "power").stderr
+    places = re.findall(r"% +(\S+):(\d+).*\n +\| (.*)", profile)
+    assert places
+    for file, line, quoted in places:
+        assert not Path(file).is_absolute()
+        assert quoted.startswith((tmp_path / "power" / file).read_text().splitlines()[int(line) - 1].strip())
+
+
 def test_explain_names_the_nddma_model(tmp_path):
     options = ["z = x.T", "--in", "x=f32[S,64]", "--chip", "950", "--explain", "--path", "nddma"]
     assert re.search(r"NDDMA of x: dims .* cycles by NDDMA_MECHANISM", fuse(tmp_path, *options).stderr)

@@ -5,6 +5,7 @@
 
 #include "driver/cache.h"
 #include "driver/installation.h"
+#include "report/source_text.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -56,9 +57,11 @@ extern "C" [[gnu::visibility("default")]] void ascrig_call_{0}(size_t launch, ui
 }
 
 std::string FusedLibrary::build(driver::BuildRequest request) const {
-    fuse::Files files = files_;
-    files["entries.cpp"] = entries_;
-    request.inputs = {driver::Cache::from_environment().obtain_folder(files) + "/entries.cpp"};
+    // Reports then name the files as --emit would write them.
+    const std::string folder(report::kGeneratedFolder.substr(1));
+    fuse::Files files{{folder + "entries.cpp", entries_}};
+    for (const auto& [path, text] : files_) files[folder + path] = text;
+    request.inputs = {driver::Cache::from_environment().obtain_folder(files) + "/" + folder + "entries.cpp"};
     request.compile.auto_sync = false;
     request.compile.flags.insert(request.compile.flags.begin(), {"-O1", "-fPIC", "-fvisibility=hidden"});
     driver::append(request.link_flags, {"-shared", "-Wl,--gc-sections,-z,defs,-Bsymbolic"});

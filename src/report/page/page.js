@@ -151,7 +151,7 @@ showFindings();
 document.addEventListener("keydown", (event) => event.key === "Escape" && choosePlace(null));
 if (kernels.length > 0) {
   const omitted = report.profile.launches_omitted ? ` ${report.profile.launches_omitted} launches are left out.` : "";
-  byId("chip").append(`Modelled for the ${report.profile.chip}, not measured: docs/timing.md has the error.`, omitted);
+  byId("chip").append(`Modelled for the ${report.profile.chip}, not measured: the timing page of ascrig's manual has the error.`, omitted);
   offerKernels();
 } else {
   document.body.classList.add("unprofiled");
