@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "fuse/builder.h"
-#include "fuse/evaluator.h"
+#include "fuse/functions.h"
 #include "support/error.h"
 #include "tensor/tensor_type.h"
 

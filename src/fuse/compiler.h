@@ -40,9 +40,6 @@ using Files = std::map<std::string, std::string>;  // by their paths within a pr
 // `statements` head the kernel as a comment.
 Files emit_kernel(const Compiled& compiled, const OperatorName& name, const Names& statements);
 
-// The shortest axis that an input's values index, if they are a gather's indices.
-std::optional<Size> indexed_length(const Graph& graph, int input);
-
 // What a project has besides: the definition, a test, and a README.
 Files emit_project(const Compiled& compiled, const OperatorName& name, const Names& statements,
                    const std::string& compute_unit);

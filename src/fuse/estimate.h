@@ -30,6 +30,8 @@ struct Target {
     }
 };
 
+inline uint32_t bytes_in(ElementType type) { return bits_of(type) / 8; }
+
 struct PricedNddma {
     int tensor;
     std::vector<isa::ViewAxis<double>> view;  // the effective one, innermost first

@@ -5,11 +5,6 @@
 
 namespace ascrig::fuse {
 
-bool is_defined_on_reals(Function function);
-bool is_defined_on_integers(Function function);
-double apply_to_reals(Function function, double a, double b);
-int64_t apply_to_integers(Function function, ElementType type, int64_t a, int64_t b);
-
 struct Comparison {
     uint64_t compared = 0;
     uint64_t undecided = 0;  // elements that rounding may turn into anything, as after a comparison of near equals

@@ -58,6 +58,18 @@ std::vector<int> Graph::uses() const {
     return counts;
 }
 
+std::optional<Size> indexed_length(const Graph& graph, int input) {
+    std::optional<Size> least;
+    for (const Node& node : graph.nodes) {
+        if (node.kind != Kind::gather) continue;
+        int indices = node.operands[1];
+        while (graph.nodes[indices].is_view()) indices = graph.nodes[indices].operands[0];
+        if (graph.nodes[indices].tensor == input && (!least || least->is_surely_at_least(node.length)))
+            least = node.length;
+    }
+    return least;
+}
+
 std::string describe(const Computation& computation, const Names& symbols) {
     Names operands;
     for (const int operand : computation.operands) operands.push_back(fmt::format("t{}", operand));

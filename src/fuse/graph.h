@@ -87,6 +87,9 @@ struct Graph {
     std::string text() const;
 };
 
+// The shortest axis that an input's values index, if they are a gather's indices.
+std::optional<Size> indexed_length(const Graph& graph, int input);
+
 std::string describe(const Computation& computation, const Names& symbols);        // "add(t1, t2)"
 std::string describe(ElementType type, const Shape& shape, const Names& symbols);  // "f16[S, 4096]"
 

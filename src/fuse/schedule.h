@@ -81,7 +81,7 @@ struct Schedule {
     // Whether some tiles can do without it.
     bool is_guarded(const Section& section, const Instruction& instruction) const;
     bool has(Action action) const;
-    std::string name() const;  // "nddma, reduced across cores (RA)"
+    std::string name() const;  // "NDDMA, RA reduced across cores"
 };
 
 // All that the chip can run. There is always one: an innermost axis of size 1 gives each element a block of its own.

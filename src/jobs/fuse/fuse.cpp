@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstring>
 #include <filesystem>
 
 #include "fuse/evaluator.h"
 #include "fuse/parser.h"
-#include "jobs/cost.h"
 #include "jobs/fuse/kernel.h"
+#include "jobs/fuse/measure.h"
 #include "jobs/operator_summary.h"
 #include "jobs/scaffold/new.h"
 #include "project/platform.h"
@@ -21,7 +19,6 @@
 #include "support/parsing.h"
 #include "tensor/input.h"
 #include "tensor/output.h"
-#include "timing/timer.h"
 
 namespace ascrig::jobs {
 namespace {
@@ -31,13 +28,6 @@ using fuse::Numbers;
 constexpr int64_t kUnknown = -1;
 constexpr int64_t kLargestSize = int64_t{1} << 40;
 constexpr int64_t kExplainedSize = 1024;
-
-template <class Action>
-double seconds_of(const Action& action) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 fuse::CopyPath parse_path(const std::string& name) {
     const Words names{"auto", "onedim", "nddma", "datacopypad", "ub"};
@@ -86,9 +76,7 @@ public:
         const runtime::ChipFile file = runtime::read_chip_file(request.options.chip_path);
         const chip::Chip* chip = chip::find_chip(request.options.chip);
         if (chip == nullptr) chip = file.chip != nullptr ? file.chip : &chip::ascend_910b();
-        fuse::Target target(*chip, parse_nddma_model(request.model));
-        target.rates = file.rates(*chip);
-        target.nddma = file.nddma_rates();
+        const fuse::Target target = fusion_target(*chip, file, request.model);
         const fuse::Settings settings{!request.unfused, parse_path(request.path), request.grid > 0};
         for (const std::string& text : request.inputs) declare(Operand(text));
         for (const std::string& text : request.sizes) give_size(text);
@@ -164,8 +152,9 @@ public:
             if (result.path.empty())
                 std::fputs(summarise(parsed_.graph.outputs[index].name, result.type, result.data).c_str(), stdout);
         }
-        if (request_.grid > 0) run_grid(kernel, tiling);
-        if (request_.bench > 0) bench(machine, kernel);
+        const FusedRun done{*compiled_, kernel, symbols_, tensors_};
+        if (request_.grid > 0) print_grid(done, request_.grid, request_.options.threads);
+        if (request_.bench > 0) print_host_times(done, request_.bench, planning_seconds_);
     }
 
 private:
@@ -280,63 +269,6 @@ private:
         machine.note_host_write(data, type.bytes());
     }
 
-    // Half of the grid is the best by the estimate. The others are spread over those that it puts within a factor of 3.
-    void run_grid(const FusedKernel& kernel, const FusedKernel::Tiling& chosen) const {
-        machine::Settings settings;
-        settings.threads = request_.options.threads;
-        settings.check = false;
-        settings.observers.push_back(timing::make_timer(chip(), {compiled_->target.rates, compiled_->target.nddma}));
-        machine::Machine machine(chip(), settings);
-        std::vector<void*> tensors;
-        for (size_t index = 0; index < tensors_.size(); ++index) {
-            const uint64_t bytes = type_of(compiled_->program.tensors[index]).bytes();
-            tensors.push_back(allocate_in_gm(machine, bytes, "a tensor"));
-            if (index < inputs_.size()) std::memcpy(tensors.back(), tensors_[index], bytes);
-        }
-        const auto modelled = [&](const FusedKernel::Tiling& tiling) {
-            if (!kernel.run(machine, tensors, tiling)) throw Error("a candidate of the grid stopped", Verdict::failed);
-            return machine.report().launches.back().task_us.value_or(0);
-        };
-        if (compiled_->nests.empty()) return;
-        const double own = modelled(chosen);
-        double best = own;
-        size_t runs = 0;
-        for (size_t nest = 0; nest < compiled_->nests.size(); ++nest) {
-            std::vector<fuse::Candidate> candidates =
-                fuse::list_candidates(compiled_->program, compiled_->nests[nest].schedules, symbols_, compiled_->target,
-                                      compiled_->settings.path);
-            const double limit = 3 * candidates[0].microseconds;
-            std::erase_if(candidates, [&](const fuse::Candidate& one) { return one.microseconds > limit; });
-            const size_t count =
-                std::min(candidates.size(), std::max<size_t>(request_.grid / compiled_->nests.size(), 1));
-            fmt::print("nest {}: estimated, modelled, plan\n", nest);
-            for (size_t place = 0, half = count / 2; place < count; ++place, ++runs) {
-                const fuse::Candidate& one =
-                    candidates[place < half ? place
-                                            : half + (place - half) * (candidates.size() - half) / (count - half)];
-                FusedKernel::Tiling tiling = chosen;
-                tiling.plan(nest) = one.plan;
-                const double time = modelled(tiling);
-                best = std::min(best, time);
-                fmt::print("{:10.2f} us {:10.2f} us  {}\n", one.microseconds, time,
-                           fuse::describe(compiled_->nests[nest], one.plan));
-            }
-        }
-        fmt::print("chosen: {:.3f} us; the best of {}: {:.3f} us\n", own, runs, best);
-    }
-
-    void bench(machine::Machine& machine, const FusedKernel& kernel) const {
-        constexpr int kTilings = 1000;
-        const double tiling_seconds = seconds_of([&] {
-            for (int call = 0; call < kTilings; ++call) kernel.tile(symbols_);
-        });
-        double fastest = HUGE_VAL;
-        for (size_t run = 0; run < request_.bench; ++run)
-            fastest = std::min(fastest, seconds_of([&] { kernel.run(machine, tensors_, kernel.tile(symbols_)); }));
-        fmt::print("planning: {:.3f} ms; tiling: {:.3f} us; the fastest run on this host: {:.3f} ms\n",
-                   planning_seconds_ * 1e3, tiling_seconds / kTilings * 1e6, fastest * 1e3);
-    }
-
     const FuseRequest& request_;
     fuse::Builder builder_;
     std::vector<Operand> inputs_;
@@ -345,7 +277,7 @@ private:
     Numbers symbols_;
     fuse::Parsed parsed_;
     std::unique_ptr<fuse::Compiled> compiled_;
-    fuse::OperatorName name_{"fused_op", "FusedOp"};
+    fuse::OperatorName name_ = unnamed_operator();
     std::string library_;
     std::vector<tensor::Output> results_;
     std::vector<void*> tensors_;

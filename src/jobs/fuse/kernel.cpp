@@ -5,6 +5,7 @@
 
 #include "driver/cache.h"
 #include "driver/installation.h"
+#include "jobs/cost.h"
 #include "report/source_text.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -22,6 +23,13 @@ void find_symbol(const std::string& library, const std::string& name, Function& 
 }
 
 }  // namespace
+
+fuse::Target fusion_target(const chip::Chip& chip, const runtime::ChipFile& file, const std::string& model) {
+    fuse::Target target(chip, parse_nddma_model(model));
+    target.rates = file.rates(chip);
+    target.nddma = file.nddma_rates();
+    return target;
+}
 
 fuse::Files fusion_headers() {
     fuse::Files files;

@@ -4,8 +4,14 @@
 #include "driver/build.h"
 #include "fuse/compiler.h"
 #include "jobs/tensor_store.h"
+#include "runtime/chip_file.h"
 
 namespace ascrig::jobs {
+
+// `model` is the name of an NDDMA model. Throws Error.
+fuse::Target fusion_target(const chip::Chip& chip, const runtime::ChipFile& file, const std::string& model);
+
+inline fuse::OperatorName unnamed_operator() { return {"fused_op", "FusedOp"}; }
 
 // ops/fusion, by its paths within a project.
 fuse::Files fusion_headers();

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "fuse/parser.h"
-#include "jobs/cost.h"
 #include "jobs/fuse/kernel.h"
 #include "jobs/serve/call.h"
 #include "runtime/chip_file.h"
@@ -40,11 +39,8 @@ Fused compile(const Call& call, const std::vector<tensor::Spec>& inputs, const s
             shape.push_back(is_named(axis) ? builder.symbol(axis) : static_cast<int64_t>(number_in(axis)));
         builder.input(inputs[input].name, inputs[input].declared_type().element, shape);
     }
-    const chip::Chip& chip = runtime::session_chip();
-    const runtime::ChipFile file = runtime::read_chip_file(call.options.chip_path);
-    fuse::Target target(chip, parse_nddma_model("mechanism"));
-    target.rates = file.rates(chip);
-    target.nddma = file.nddma_rates();
+    const fuse::Target target =
+        fusion_target(runtime::session_chip(), runtime::read_chip_file(call.options.chip_path), "mechanism");
     Fused fused;
     fused.parsed = fuse::parse(builder, call.request.text("expression"), "expression", call.request.all("wanted"));
     fused.compiled = std::make_unique<fuse::Compiled>(fuse::compile(fused.parsed.graph, target, {}));
@@ -67,7 +63,7 @@ Fused& fused_for(const Call& call, const std::vector<tensor::Spec>& inputs, cons
 const FusedKernel& kernel_of(Fused& fused, const runtime::Options& options) {
     if (fused.kernel) return *fused.kernel;
     const runtime::UntimedWork building;
-    const fuse::OperatorName name{"fused_op", "FusedOp"};
+    const fuse::OperatorName name = unnamed_operator();
     FusedLibrary library;
     library.add(*fused.compiled, name, fused.parsed.statements);
     return fused.kernel.emplace(library.build(build_request({}, {}, options)), *fused.compiled, name.snake);
