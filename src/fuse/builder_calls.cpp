@@ -184,6 +184,8 @@ Value Builder::call_primitive(Function function, const Values& arguments) {
                 const int64_t whole = one.whole.constant_or(0);
                 if (is_integer(type) && (wrap(whole, type) != whole || (is_unsigned(type) && whole < 0)))
                     type = promote(type, int64);
+                // Nor need one that is made of named sizes.
+                if (one.is_weak && !is_plain_number(one) && is_integer(type)) type = compute_type(type);
             }
             return apply(function, type, arguments);
         case Function::divide: return apply(function, is_float(type) ? type : float32, arguments);

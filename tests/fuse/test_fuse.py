@@ -137,6 +137,12 @@ def test_the_language_means_what_numpy_does(tmp_path):
     assert [results[name].dtype for name in ("z10", "z23")] == [np.float32, np.float16]
 
 
+def test_a_named_size_need_not_fit_the_type_that_it_is_compared_with(tmp_path):
+    expression = "z0 = i < i.size; z1 = i < i.size // 7 * 4; z2 = u == u.size - 512; z3 = -u.size < u"
+    results = check(tmp_path, expression, "i=i8[S] u=u8[S]", ["910b"], size=300)
+    assert [int(result.sum()) for result in results.values()] == [300, 300, 0, 300]
+
+
 def test_an_emitted_project_serves_every_size_and_passes_its_test(tmp_path):
     source = "\ufeff# RMSNorm\r\nz = x * rsqrt(mean(x * x,  # squares\r\n axis=-1, keepdims=True) + 1e-6) * g\r\n"
     source += "n = sum(x, 0)\r\n"
