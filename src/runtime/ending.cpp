@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -90,7 +91,12 @@ void set_alarm(void (*handler)(int)) {
 
 // Two faults may share their message, but not their lines too.
 std::string identity_of(const report::Finding& finding) {
-    std::string identity = finding.message + finding.kernel;
+    // A lower rank may yet put a finding in its own words.
+    const bool may_be_reworded =
+        finding.cores.find("rank") != std::string::npos &&
+        std::ranges::none_of(finding.locations, [](const report::Location& place) { return place.stack.empty(); });
+    std::string identity =
+        (may_be_reworded ? std::string(name_of(finding.severity)) : finding.message) + finding.kernel;
     for (const report::Location& location : finding.locations) {
         for (const report::SourceLine& line : location.stack) identity += line.file + std::to_string(line.line);
     }
