@@ -28,6 +28,12 @@ def _bytes_of(shape: tuple[int, ...], dtype: str) -> int:
     return int(np.prod(shape, dtype=object)) * bits // 8
 
 
+def _place_of(tensor: Tensor) -> tuple[object, ...]:
+    """It is equal for two tensors that are the same elements of the caller's memory."""
+    view = tensor.view
+    return (tensor.dtype, tensor.shape, *((view.address, view.strides) if view else (id(tensor.original),)))
+
+
 class Call:
     def __init__(self, fields: list[str], may_write_inputs: bool) -> None:
         self.fields = fields
@@ -55,7 +61,7 @@ class Call:
         tensor = self._open(name, value)
         view = tensor.view
         # One tensor that is passed twice is one allocation, as it would be on a device.
-        identity = (rank, tensor.dtype, tensor.shape, *((view.address, view.strides) if view else (id(value),)))
+        identity = (rank, *_place_of(tensor))
         offset = self._offsets.get(identity)
         if offset is None:
             # As the worker places an allocation: its end is next to a guard page.
@@ -101,6 +107,11 @@ class Call:
             for offset, (name, tensor) in self._inputs.items()
             if tensor.view and not arena.holds(offset, tensor.view)
         ]
+        places = set()
+        for _, name, tensor in changed:
+            if (place := _place_of(tensor)) in places:
+                raise InvalidError(f"several ranks wrote to {name}, so each needs a tensor of its own: give a list")
+            places.add(place)
         for offset, name, tensor in changed:
             _write(arena, offset, name, tensor.exchanged)
 

@@ -47,6 +47,8 @@ class Fusion(Runnable):
                 constants += f"{name} = {value!r}; "
             else:
                 raise TypeError(f"{name} is a {type(value).__name__}, and must be a tensor or a number")
+        for name in self._shapes.keys() - named.keys():
+            raise InvalidError(f"shapes= names {name}, which is not among the inputs: {', '.join(named)}")
         call.fields.append(f"expression={constants}{self.expression}")
         return call
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -30,6 +31,9 @@ class Options(TypedDict, total=False):
 Spelled = dict[str, str]
 
 _defaults: Spelled = {}
+
+# The word, unless it is part of a quoted one.
+_NO_CHECK = re.compile(r"""(?<!\S)(?:--no-check|'--no-check'|"--no-check")(?!\S)|('[^']*'|"(?:\\.|[^"])*"|\\.)""")
 
 
 def absolute_paths(paths: Path | Iterable[Path]) -> list[str]:
@@ -70,7 +74,10 @@ def merged(under: Spelled, over: Spelled) -> Spelled:
 
 
 def environment_value(own: Spelled) -> str:
-    return " ".join([os.environ.get("ASCRIG_OPTIONS", ""), *merged(_defaults, own).values()])
+    inherited, chosen = os.environ.get("ASCRIG_OPTIONS", ""), merged(_defaults, own)
+    if "check" in chosen:  # no later word can undo this one
+        inherited = _NO_CHECK.sub(r"\1", inherited)
+    return " ".join([inherited, *chosen.values()])
 
 
 class _Configured(AbstractContextManager[None]):
@@ -99,4 +106,7 @@ def build_fields(defines: Mapping[str, object], include: Path | Iterable[Path], 
     ]
     words += [f"-I{folder}" for folder in absolute_paths(include)]
     words += shlex.split(flags) if isinstance(flags, str) else flags
-    return [f"{'link_flag' if word.startswith(('-l', '-L')) else 'flag'}={word}" for word in words]
+    return [
+        f"{'link_flag' if word.startswith(('-l', '-L', '-Wl,')) or before in ('-l', '-L') else 'flag'}={word}"
+        for before, word in zip(["", *words], words)
+    ]

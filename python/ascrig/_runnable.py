@@ -30,7 +30,7 @@ class Sources:
         weakref.finalize(self, _pool.retire, self.serial)
 
     def __reduce__(self) -> tuple[type[Sources], tuple[()]]:
-        return Sources, ()
+        return type(self), ()
 
 
 class Configurable:

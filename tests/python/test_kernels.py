@@ -98,6 +98,24 @@ def test_findings_raise_with_their_lines_at_every_call(add):
     assert add.run(X, X, Out.like(X), 96, ADD).findings == ()
 
 
+def test_checking_can_be_turned_on_over_the_environment(add, monkeypatch, tmp_path):
+    known = tmp_path / "a --no-check b.txt"
+    known.write_text("")
+    monkeypatch.setenv("ASCRIG_OPTIONS", f"--no-check --suppressions '{known}'")
+    assert add.run(X, X, Out.like(X), 96, RACE).verdict == "clean"
+    assert add.with_options(check=True).run(X, X, Out.like(X), 96, RACE).verdict == "findings"
+
+
+def test_a_launch_can_be_sent_to_another_process(add):
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(add))(X, X, Out.like(X), 96, ADD), 2 * X)
+
+
+def test_a_library_may_be_named_in_two_words():
+    linked = ascrig.Kernel(KERNELS, flags="-l no_such_library")[1]
+    with pytest.raises(ascrig.InvalidError, match="-lno_such_library"):
+        linked(X, X, Out.like(X), 96, ADD)
+
+
 def test_a_warning_comes_from_the_line_of_the_kernel(add):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

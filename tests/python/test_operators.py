@@ -56,6 +56,15 @@ def test_an_output_with_the_name_of_an_input_updates_it():
     assert state.base.tolist() == [11, 9, 6]
 
 
+def test_ranks_cannot_update_one_tensor():
+    state = np.array([1, 2], np.int32)
+    keyed = Operator("keyed", PROJECT, ranks=2)
+    with pytest.raises(ascrig.InvalidError, match="several ranks wrote to state"):
+        keyed(state, tile=10)
+    assert state.tolist() == [1, 2]
+    assert [one.tolist() for one in keyed([state, state + 1], tile=10)] == [[11, 6], [12, 7]]
+
+
 def test_lists_values_optional_outputs_and_shapes_from_the_kernel():
     echo = Operator("echo", PROJECT)
     parts = [np.full((2, 2), 41, np.int32), np.full(3, 42, np.int32)]
@@ -105,6 +114,7 @@ def test_one_kernel_serves_every_value_of_a_named_size():
         (lambda: Operator("sum_of_ranks", PROJECT, ranks=2)([X]), ascrig.InvalidError, "a list of 1"),
         (lambda: Operator("sum_of_ranks", PROJECT)(X, "world"), ascrig.InvalidError, "joined no group 'world'"),
         (lambda: ascrig.fuse("z = x +")(x=X), ascrig.InvalidError, "expression:1"),
+        (lambda: ascrig.fuse("z = -x", shapes={"X": ("S", 16)})(x=X), ascrig.InvalidError, "shapes= names X"),
         (lambda: ascrig.fuse("z = -x")(X), TypeError, "by name"),
         (lambda: ascrig.fuse("z = -x")(x=X.astype(np.float64)), ascrig.Error, "float64|f64"),
     ],
