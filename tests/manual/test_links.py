@@ -3,7 +3,7 @@
 import pytest
 from links import ROOT, anchors_of, links_of, name_of
 
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 INDEX = ROOT / "docs/README.md"
 
 
