@@ -3,8 +3,6 @@
 // libascrig exports no pair under its own name, so that none can take the place of a project's at link time.
 #pragma once
 
-#include "aclnn/acl_meta.h"
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -22,12 +22,11 @@ def read_table(page):
     allowed = {}
     for row in rows.splitlines():
         first, _, last = row.strip("| ").split(" | ")
-        paths = re.findall("`(.*?)`", first)
         named = {name if name in allowed else f"src/{name}" for name in re.findall("`(.*?)`", last)}
         if unknown := named - allowed.keys():
             raise ValueError(f"{first} may use {', '.join(sorted(unknown))}, which is not above it in the table")
         reached = named if last.startswith("only") else named.union(*(allowed[name] for name in named))
-        allowed |= dict.fromkeys(paths, reached | set(paths))
+        allowed[first.strip("`")] = reached | {first.strip("`")}
     return allowed
 
 

@@ -1,6 +1,7 @@
 // The built-in AllGatherMatmul, which is the project in ops/all_gather_matmul.
 #pragma once
 
+#include "aclnn/acl_meta.h"
 #include "ascrig/built_in_call.h"
 
 static inline aclnnStatus aclnnAllGatherMatmulGetWorkspaceSize(const aclTensor* x1, const aclTensor* x2,

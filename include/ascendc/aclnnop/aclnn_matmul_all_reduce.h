@@ -1,6 +1,7 @@
 // The built-in MatmulAllReduce, which is the project in ops/matmul_all_reduce.
 #pragma once
 
+#include "aclnn/acl_meta.h"
 #include "ascrig/built_in_call.h"
 
 static inline aclnnStatus aclnnMatmulAllReduceGetWorkspaceSize(const aclTensor* x1, const aclTensor* x2,

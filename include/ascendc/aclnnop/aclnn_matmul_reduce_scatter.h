@@ -1,6 +1,7 @@
 // The built-in MatmulReduceScatter, which is the project in ops/matmul_reduce_scatter.
 #pragma once
 
+#include "aclnn/acl_meta.h"
 #include "ascrig/built_in_call.h"
 
 static inline aclnnStatus aclnnMatmulReduceScatterGetWorkspaceSize(const aclTensor* x1, const aclTensor* x2,
