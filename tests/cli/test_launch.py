@@ -41,6 +41,13 @@ def test_tiling_from_a_file(user):
     assert "tiling data" in scale(user, x, "tiling.bin", code=3).stderr
 
 
+def test_an_output_needs_no_file(user):
+    np.save(user.folder / "x.npy", np.zeros(6, np.float16))
+    before = set(user.folder.iterdir())
+    user.run("launch", *SCALE, "--out", "z=f32[6]", "--tiling", "length=6")
+    assert set(user.folder.iterdir()) - before <= {user.folder / "report.json"}
+
+
 def test_a_stopped_launch_names_the_tensor_and_writes_nothing(user):
     result = scale(user, np.zeros(256, np.float16), "length=999", code=3)
     assert "input x" in result.stderr
