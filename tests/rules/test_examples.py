@@ -122,3 +122,10 @@ def test_the_fault_gives_its_rule_alone(run, rule, text):
 def test_the_correction_gives_nothing(run, rule):
     done, findings = run(rule, "+")
     assert (done.returncode, done.stderr, findings) == (0, "", [])
+
+
+def test_a_fault_of_both_ranks_is_printed_once_and_reported_of_the_first(run):
+    for _ in range(20):  # either rank may end first
+        done, (finding,) = run("collective-race", "-")
+        assert done.stderr.count("[collective-race]") == 1
+        assert set(re.findall(r"rank (\d)", finding["message"])) == {"0"}
