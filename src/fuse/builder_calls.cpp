@@ -103,6 +103,15 @@ std::optional<Value> fold(Function function, const Values& arguments) {
     return apply_to_reals(function, real_of(a), real_of(b));
 }
 
+// No type holds both uint64 and a signed integer, and yet NumPy compares them exactly.
+Value compare_across_signs(Builder& builder, Function function, const Value& x, const Value& y) {
+    const Value& with_sign = is_unsigned(x.type) ? y : x;
+    const Value by_bits = builder.call(name_of(function), {builder.astype(x, uint64), builder.astype(y, uint64)});
+    const bool holds_if_negative = function != Function::equal && !is_unsigned(x.type);
+    return holds_if_negative ? builder.call("logical_or", {builder.call("less", {with_sign, 0}), by_bits})
+                             : builder.call("logical_and", {builder.call("less_equal", {0, with_sign}), by_bits});
+}
+
 Value by_operator(std::string_view name, const Value& left, const Value& right) {
     Builder numbers_only;
     Builder* builder = left.builder != nullptr ? left.builder : right.builder;
@@ -179,6 +188,8 @@ Value Builder::call_primitive(Function function, const Values& arguments) {
         case Function::less:
         case Function::less_equal:
         case Function::equal:
+            if (is_float(type) && is_integer(x.type) && is_integer(y.type))
+                return compare_across_signs(*this, function, x, y);
             // A number need not fit the type that it is compared with.
             for (const Value& one : arguments) {
                 const int64_t whole = one.whole.constant_or(0);

@@ -143,6 +143,17 @@ def test_a_named_size_need_not_fit_the_type_that_it_is_compared_with(tmp_path):
     assert [int(result.sum()) for result in results.values()] == [300, 300, 0, 300]
 
 
+def test_uint64_is_compared_exactly_with_signed_integers(tmp_path):
+    signed = [-(2**63), -1, 0, 2**24, 2**62 + 1, 2**63 - 1]
+    unsigned = [0, 2**24 + 1, 2**62, 2**62 + 1, 2**63, 2**64 - 1]
+    np.save(tmp_path / "i.npy", np.array(signed, np.int64)[:, None])
+    np.save(tmp_path / "u.npy", np.array(unsigned, np.uint64))
+    tests = ["i < u", "i <= u", "i == u", "u < i", "u <= i", "u != i"]
+    fuse(tmp_path, f"z = stack([{', '.join(tests)}])", "--in", "i=i.npy", "--in", "u=u.npy", "--out", "z=z.npy")
+    expected = [[[eval(test, {"i": i, "u": u}) for u in unsigned] for i in signed] for test in tests]
+    assert np.load(tmp_path / "z.npy").tolist() == expected
+
+
 def test_an_emitted_project_serves_every_size_and_passes_its_test(tmp_path):
     source = "\ufeff# RMSNorm\r\nz = x * rsqrt(mean(x * x,  # squares\r\n axis=-1, keepdims=True) + 1e-6) * g\r\n"
     source += "n = sum(x, 0)\r\n"
