@@ -62,8 +62,8 @@ double apply_to_reals(Function function, double a, double b) {
 
 int64_t apply_to_integers(Function function, ElementType type, int64_t first, int64_t second) {
     __extension__ using Wide = __int128;
-    const Wide a = type == uint64 ? Wide{static_cast<uint64_t>(first)} : Wide{first};
-    const Wide b = type == uint64 ? Wide{static_cast<uint64_t>(second)} : Wide{second};
+    const Wide a = type == ElementType::uint64 ? Wide{static_cast<uint64_t>(first)} : Wide{first};
+    const Wide b = type == ElementType::uint64 ? Wide{static_cast<uint64_t>(second)} : Wide{second};
     const Wide quotient = b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
     const bool shifts_all = b < 0 || b >= 64;
     switch (function) {
