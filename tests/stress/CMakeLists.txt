@@ -1,0 +1,1 @@
+ascrig_pytest(stress)

@@ -1,0 +1,7 @@
+import pytest
+from user import User
+
+
+@pytest.fixture
+def user(tmp_path):
+    return User(tmp_path / "my work")
