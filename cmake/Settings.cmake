@@ -25,4 +25,7 @@ endif()
 set(ASCRIG_KERNEL_FLAGS -g1 -fno-optimize-sibling-calls)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND ASCRIG_KERNEL_FLAGS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)
+else()
+    # libbacktrace cannot read all of clang's DWARF 5.
+    list(APPEND ASCRIG_KERNEL_FLAGS -fdebug-default-version=4)
 endif()

@@ -27,7 +27,7 @@ std::vector<std::vector<int>> orders_of(const Nest& nest) {
             if (step.strides[axis] == 1 && orders.size() == 1) orders.push_back(order);
         }
     }
-    std::ranges::rotate(natural, natural.end() - reduced);
+    std::rotate(natural.begin(), natural.end() - reduced, natural.end());
     if (natural != orders[0]) orders.push_back(natural);
     natural.push_back(-1);
     orders.push_back(natural);

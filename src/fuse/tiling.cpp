@@ -168,8 +168,8 @@ bool is_same_plan(const Plan& one, const Plan& other) { return std::memcmp(&one,
 // The estimate cannot tell close candidates apart, so the best are played through, as far as `turns` go.
 void rank(std::vector<Candidate>& found, const std::vector<Estimator>& estimators, const Target& target, double turns) {
     std::ranges::stable_sort(found, {}, &Candidate::microseconds);
-    const auto repeats = std::ranges::unique(found, is_same_plan, &Candidate::plan);
-    found.erase(repeats.begin(), repeats.end());
+    const auto repeats = [](const Candidate& one, const Candidate& next) { return is_same_plan(one.plan, next.plan); };
+    found.erase(std::unique(found.begin(), found.end(), repeats), found.end());
     const double limit = found[0].microseconds * kReplayedWithin;
     auto end = found.begin();
     for (; end != found.end() && end->microseconds <= limit; ++end) {

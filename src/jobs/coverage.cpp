@@ -148,8 +148,8 @@ report::Report check_coverage(const Words& sources, const BuildOptions& build, c
         }
     }
     // What is absent comes last, where a terminal shows it.
-    std::ranges::stable_partition(
-        report.findings, [](const report::Finding& finding) { return finding.severity == report::Severity::warning; });
+    std::stable_partition(report.findings.begin(), report.findings.end(),
+                          [](const report::Finding& finding) { return finding.severity == report::Severity::warning; });
     for (const report::Finding& finding : report.findings) {
         std::fputs(report::to_text(finding, report::style_of_stderr()).c_str(), stderr);
     }

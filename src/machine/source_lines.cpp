@@ -87,10 +87,10 @@ std::vector<report::SourceLine> user_lines(std::span<const uintptr_t> return_add
         }
     }
     // A launch's own wrappers all stand on the line of the launch, and a recursion repeats one line.
-    const auto repeats = std::ranges::unique(lines, [](const report::SourceLine& one, const report::SourceLine& next) {
+    const auto repeats = [](const report::SourceLine& one, const report::SourceLine& next) {
         return one.line == next.line && one.file == next.file;
-    });
-    lines.erase(repeats.begin(), repeats.end());
+    };
+    lines.erase(std::unique(lines.begin(), lines.end(), repeats), lines.end());
     return lines;
 }
 

@@ -1,3 +1,3 @@
 ascrig_test(matmul)
 # The float64 reference multiplies billions of numbers.
-set_source_files_properties(matrices.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(matrices.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

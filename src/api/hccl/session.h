@@ -18,6 +18,8 @@ using machine::RankCore;
 
 // Shared by the cores of a launch that use one context.
 struct Session {
+    Session(comm::Member& member, uint32_t id, uint64_t number) : member(member), id(id), number(number) {}
+
     comm::Member& member;
     uint32_t id;      // within the launch
     uint64_t number;  // within the domain

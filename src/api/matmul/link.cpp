@@ -256,10 +256,10 @@ void Link::defer(const DeferredBlock& block) {
 }
 
 std::vector<DeferredBlock> Link::take_deferred(uint64_t owner) {
-    const auto others = std::ranges::stable_partition(
-        deferred_, [&](const DeferredBlock& block) { return block.product.owner != owner; });
-    std::vector<DeferredBlock> taken(others.begin(), others.end());
-    deferred_.erase(others.begin(), others.end());
+    const auto others = std::stable_partition(deferred_.begin(), deferred_.end(),
+                                              [&](const DeferredBlock& block) { return block.product.owner != owner; });
+    std::vector<DeferredBlock> taken(others, deferred_.end());
+    deferred_.erase(others, deferred_.end());
     holds_l0c_ = false;
     return taken;
 }

@@ -71,7 +71,8 @@ size_t end_of_type(const std::string& text) {
 }
 
 bool mentions(std::string_view name, std::string_view word) {
-    return !std::ranges::search(name, word, [](char a, char b) { return (a | 0x20) == b; }).empty();
+    const auto is_same_letter = [](char a, char b) { return (a | 0x20) == b; };
+    return std::search(name.begin(), name.end(), word.begin(), word.end(), is_same_letter) != name.end();
 }
 
 // Gives a role to the parameter that is named for it. Failing that, --tiling and --workspace go to the last free one.

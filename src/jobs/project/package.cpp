@@ -147,8 +147,8 @@ void bundle_kernels(const Settings& settings) {
     for (const std::string& type : registry.types()) {
         std::vector<const chip::Chip*> chips = chips_for(settings.list("units"));
         // Those that the definition names come first: only the first is compiled now.
-        std::ranges::stable_partition(
-            chips, [&](const chip::Chip* chip) { return registry.define(type, chip).is_configured; });
+        std::stable_partition(chips.begin(), chips.end(),
+                              [&](const chip::Chip* chip) { return registry.define(type, chip).is_configured; });
         for (const chip::Chip* chip : chips) {
             project::Operator op{registry.define(type, chip), {}};
             if (!op.definition.is_configured && settings["join"] == "yes") continue;
