@@ -1,5 +1,6 @@
 // What a correct program, or one that only misuses ACL, can see from inside. test_endings.py has the rest.
 #include <gmock/gmock.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <rapidcheck.h>
 
@@ -203,6 +204,16 @@ TEST_F(Acl, EachThreadHasItsOwnContextAndErrors) {
     aclrtDestroyContext(context);
     aclrtGetDevice(&device_id);
     EXPECT_EQ(device_id, 0);
+}
+
+TEST_F(Acl, AThreadsErrorsEndWithIt) {
+    constexpr size_t kThreads = 500;
+    const auto heap_bytes_after = [](size_t threads) {
+        for (size_t count = 0; count < threads; ++count) std::thread(aclGetRecentErrMsg).join();
+        return mallinfo2().uordblks;
+    };
+    const size_t before = heap_bytes_after(1);
+    EXPECT_LT(heap_bytes_after(kThreads), before + kThreads * sizeof(std::string));
 }
 
 TEST_F(Acl, TheLastResetOfADeviceDestroysItsStreams) {

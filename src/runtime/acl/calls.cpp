@@ -1,5 +1,7 @@
 #include "runtime/acl/calls.h"
 
+#include <pthread.h>
+
 #include <utility>
 
 #include "runtime/session.h"
@@ -15,10 +17,15 @@ struct ThreadErrors {
     std::string handed_out;
 };
 
-// Never destroyed, since static destructors may call ACL after the thread's own objects are gone.
+// Not a thread_local object, which `exit` would destroy before the static destructors that may still call ACL.
 ThreadErrors& thread_errors() {
-    thread_local auto* const kErrors = new ThreadErrors;
-    return *kErrors;
+    static const pthread_key_t kKey = [] {
+        pthread_key_t key{};
+        pthread_key_create(&key, [](void* errors) { delete static_cast<ThreadErrors*>(errors); });
+        return key;
+    }();
+    if (pthread_getspecific(kKey) == nullptr) pthread_setspecific(kKey, new ThreadErrors);
+    return *static_cast<ThreadErrors*>(pthread_getspecific(kKey));
 }
 
 // Correct programs meet the others, or have been told of them by a finding.
