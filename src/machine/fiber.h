@@ -19,6 +19,8 @@ public:
     void prepare(void (*entry)(void*), void* argument);
     void resume();   // from a thread: returns when the fiber suspends
     void suspend();  // from the fiber
+    // From a thread, for a fiber that will not reach its end. What its frames own is lost.
+    void abandon();
 
     const std::byte* stack_top() const { return stack_ + kStackBytes; }
     bool is_in_guard(const void* address) const;
@@ -33,6 +35,8 @@ private:
     void* thread_context_ = nullptr;
     const void* thread_stack_ = nullptr;  // for AddressSanitizer
     size_t thread_stack_bytes_ = 0;
+    void* own_history_ = nullptr;  // for ThreadSanitizer
+    void* thread_history_ = nullptr;
 };
 
 }  // namespace ascrig::machine

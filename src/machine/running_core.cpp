@@ -140,6 +140,7 @@ void RunningCore::suspend(State state) {
 }
 
 void RunningCore::retire() {
+    if (state_ != State::finished) fiber_.abandon();
     for (const auto& observer : observers_) observer->core_ended();
     observers_.clear();
     is_observed_ = false;
