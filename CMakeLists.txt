@@ -9,6 +9,7 @@ set(ASCRIG_PYTHON_DESTINATION lib/python3/dist-packages)
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Unity.cmake)
 
 add_subdirectory(ops)

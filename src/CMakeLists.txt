@@ -84,4 +84,7 @@ target_link_libraries(ascrig_jobs PUBLIC ascrig_driver ascrig_fuse ascrig_operat
 ascrig_unite(ascrig_jobs)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)
+if(ASCRIG_SANITIZE)
+    target_compile_definitions(ascrig_driver PRIVATE ASCRIG_SANITIZER_FLAG="${ASCRIG_SANITIZER_FLAG}")
+endif()
 include(jobs/sweep/Build.cmake)

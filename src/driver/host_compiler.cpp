@@ -12,6 +12,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+#ifdef ASCRIG_SANITIZER_FLAG
+constexpr std::string_view kSanitizerFlag = ASCRIG_SANITIZER_FLAG;
+#else
+constexpr std::string_view kSanitizerFlag;
+#endif
+#ifdef __clang__
+constexpr bool kIsBuiltByClang = true;
+#else
+constexpr bool kIsBuiltByClang = false;
+#endif
+
 // Asking costs as much as a whole cached run, so a telling name is believed.
 bool is_clang(const Words& command) {
     const std::string name = fs::canonical(command[0]).filename();
@@ -26,6 +37,9 @@ HostCompiler describe(const Words& command, bool is_users_choice = false) {
     HostCompiler compiler{command, {}, is_clang(command), is_users_choice};
     for (const std::string& word : command) {
         compiler.identity += word + " " + stamp_of(find_program(word).value_or("")) + "\n";
+    }
+    if (!kSanitizerFlag.empty() && compiler.is_clang == kIsBuiltByClang) {
+        compiler.sanitizer_flags.emplace_back(kSanitizerFlag);
     }
     // It may be called on to stand in.
     if (!is_users_choice) compiler.identity += stamp_of(find_program("clang++").value_or(""));
@@ -53,6 +67,7 @@ HostCompiler find_host_compiler() {
         // A build may set CXX to bisheng, which is this program.
         if (!is_own_command(command[0])) return describe(command, true);
     }
+    if (const auto clang = kIsBuiltByClang && !kSanitizerFlag.empty() ? find_clang() : std::nullopt) return *clang;
     for (const char* name : {"g++", "clang++", "c++"}) {
         if (const auto program = find_program(name)) return describe({*program});
     }
@@ -62,6 +77,11 @@ HostCompiler find_host_compiler() {
 std::optional<HostCompiler> find_clang() {
     const auto program = find_program("clang++");
     return program ? std::optional(describe({*program})) : std::nullopt;
+}
+
+std::optional<HostCompiler> linker_instead_of(const HostCompiler& compiler) {
+    if (kSanitizerFlag.empty() || !compiler.sanitizer_flags.empty()) return std::nullopt;
+    return describe(command_in("this sanitized build", kIsBuiltByClang ? "clang++" : "g++"));
 }
 
 }  // namespace ascrig::driver

@@ -130,6 +130,7 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                        "-Wno-builtin-declaration-mismatch", "-Wno-subobject-linkage"});
     }
     append(flags, absolute_path_flags(compiler_.is_clang));
+    append(flags, compiler_.sanitizer_flags);
     append(flags, options.flags);
     return flags;
 }
@@ -160,6 +161,7 @@ std::string Toolchain::run(const Words& arguments, std::optional<std::string_vie
 std::string Toolchain::run_plain(const Words& arguments) const {
     Words all = arguments;
     append(all, include_flags());
+    append(all, compiler_.sanitizer_flags);
     return run(all);
 }
 
@@ -273,8 +275,10 @@ Words Toolchain::compile(const Unit& unit, const CompileOptions& options) const 
 }
 
 void Toolchain::link(const Words& arguments, const std::string& output) const {
+    if (const auto other = linker_instead_of(compiler_)) return Toolchain(*other).link(arguments, output);
     const Installation& home = installation();
     Words all = arguments;
+    append(all, compiler_.sanitizer_flags);
     append(all, {"-o", output, "-L", home.toolkit / "lib64", "-pthread", "-ldl"});
     // Even a program that calls nothing in libascrig owes a report.
     append(all, {"-Wl,--push-state,--no-as-needed", home.library, "-Wl,--pop-state"});

@@ -1,0 +1,39 @@
+# Builds with a sanitizer. scripts/sanitize runs the tests on such a build.
+set(ASCRIG_SANITIZE "" CACHE STRING "address (which includes undefined behaviour and leaks), thread, or nothing")
+
+# Optimising instrumented code takes far longer than most of it will run. Only the named targets of src/ are spared.
+function(ascrig_unoptimise_except)
+    foreach(folder src src/mpi src/operators)
+        get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+        list(REMOVE_ITEM targets ${ARGN})
+        foreach(target ${targets})
+            set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS -O0)
+        endforeach()
+    endforeach()
+endfunction()
+
+if(NOT ASCRIG_SANITIZE)
+    return()
+elseif(ASCRIG_SANITIZE STREQUAL "address")
+    # g++ leaves the last out of `undefined`.
+    set(ASCRIG_SANITIZER_FLAG -fsanitize=address,undefined,float-cast-overflow)
+    # An index beyond a vector's size, but within its capacity, is invisible to AddressSanitizer.
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_compile_options(${ASCRIG_SANITIZER_FLAG})
+    # Release would raise some folders to -O3.
+    set(CMAKE_BUILD_TYPE Sanitize)
+    set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
+    cmake_language(DEFER CALL ascrig_unoptimise_except
+        ascrig_support ascrig_chip ascrig_isa ascrig_cost ascrig_exec ascrig_registers ascrig_check)
+elseif(ASCRIG_SANITIZE STREQUAL "thread")
+    set(ASCRIG_SANITIZER_FLAG -fsanitize=thread)
+    # The loops over a kernel's memories stay as they are: races there are the kernel's, and a polled flag is one.
+    set(uninstrumented ascrig_exec ascrig_registers)
+    # g++ warns at each fence that ThreadSanitizer does not see it.
+    set(flags ${ASCRIG_SANITIZER_FLAG} -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${uninstrumented}>>:${flags}>")
+    cmake_language(DEFER CALL ascrig_unoptimise_except ${uninstrumented})
+else()
+    message(FATAL_ERROR "ASCRIG_SANITIZE is '${ASCRIG_SANITIZE}': it must be address, thread or empty")
+endif()
+add_link_options(${ASCRIG_SANITIZER_FLAG})
