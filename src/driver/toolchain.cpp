@@ -126,7 +126,7 @@ Words Toolchain::common_flags(const CompileOptions& options) const {
                        "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
                        "-simplifycfg-hoist-common=false"});
     } else {
-        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive", kMostErrors,
+        append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fpermissive",
                        "-Wno-builtin-declaration-mismatch", "-Wno-subobject-linkage"});
     }
     append(flags, absolute_path_flags(compiler_.is_clang));
@@ -140,6 +140,7 @@ std::string Toolchain::run(const Words& arguments, std::optional<std::string_vie
     Command command{.arguments = compiler_.command, .environment = {"LC_ALL=C"}, .input = input, .capture = true};
     append(command.arguments, arguments);
     const bool preprocesses = std::ranges::count(arguments, "-E") != 0;
+    if (preprocesses && !compiler_.is_clang) command.arguments.emplace_back(kMostErrors);
     command.limits_output = true;
     command.most_data_bytes = preprocesses ? kMostPreprocessorBytes : 0;
     command.timeout_seconds = preprocesses ? kMostPreprocessorSeconds : kMostCompilerSeconds;
