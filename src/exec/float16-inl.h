@@ -52,7 +52,10 @@ HWY_NOINLINE hn::Vec<D> from_half(D d, Bits16<D> bits) {
     const auto magnitude = hn::ShiftLeft<13>(hn::And(wide, hn::Set(di, 0x7fff)));
     const auto rebiased = hn::BitCast(di, hn::Mul(hn::BitCast(d, magnitude), hn::Set(d, 0x1p112F)));
     const auto not_finite = hn::IfThenElseZero(hn::Gt(magnitude, hn::Set(di, 0x7bff << 13)), hn::Set(di, 0x7f800000));
-    return hn::BitCast(d, hn::Or(hn::Or(rebiased, not_finite), hn::ShiftLeft<31>(hn::ShiftRight<15>(wide))));
+    // A NaN becomes quiet, as by the CPU's instruction: hypot(inf, NaN) tells the two kinds apart.
+    const auto quiet = hn::IfThenElseZero(hn::Gt(magnitude, hn::Set(di, 0x7c00 << 13)), hn::Set(di, 0x400000));
+    const auto sign = hn::ShiftLeft<31>(hn::ShiftRight<15>(wide));
+    return hn::BitCast(d, hn::Or(hn::Or(rebiased, not_finite), hn::Or(quiet, sign)));
 }
 
 template <class D>
