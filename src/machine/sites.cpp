@@ -47,6 +47,15 @@ uintptr_t interrupted_address(const void* context) {
 #endif
 }
 
+// Code built with -mbranch-protection keeps a signature in the upper bits of the return addresses on its stack.
+uintptr_t without_signature(uintptr_t return_address) {
+#if defined(__aarch64__)
+    // XPACLRI, in the spelling that processors with no signatures take as doing nothing.
+    asm("mov x30, %0\n\thint 7\n\tmov %0, x30" : "+r"(return_address) : : "x30");
+#endif
+    return return_address;
+}
+
 }  // namespace
 
 SiteId intern_site(std::vector<uintptr_t> return_addresses) {
@@ -101,7 +110,7 @@ std::vector<report::SourceLine> source_lines(SiteId site) {
 
 SiteId SiteCache::intern(const Frame* first, const std::byte* stack_top) {
     std::vector<uintptr_t> addresses;
-    walk(first, stack_top, [&](uintptr_t address) { addresses.push_back(address); });
+    walk(first, stack_top, [&](uintptr_t address) { addresses.push_back(without_signature(address)); });
     return intern_site(std::move(addresses));
 }
 

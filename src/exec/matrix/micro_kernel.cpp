@@ -6,12 +6,22 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace ascrig::exec {
 namespace {
 
 constexpr int64_t kPlainRows = 2;
 constexpr int64_t kPlainColumns = 16;
+
+// Fused where every processor of the architecture can, as on AArch64: the bits are then those of BLIS's kernels.
+float multiply_add(float left, float right, float sum) {
+#ifdef FP_FAST_FMAF
+    return std::fma(left, right, sum);
+#else
+    return sum + left * right;
+#endif
+}
 
 // The compiler vectorises this for the hosts that have none of the kernels below.
 void multiply_plainly(int64_t depth, float* left, float* right, float* tile) {
@@ -20,7 +30,9 @@ void multiply_plainly(int64_t depth, float* left, float* right, float* tile) {
 #pragma GCC unroll 2
         for (int64_t row = 0; row < kPlainRows; ++row) {
 #pragma GCC unroll 16
-            for (int64_t column = 0; column < kPlainColumns; ++column) sums[row][column] += left[row] * right[column];
+            for (int64_t column = 0; column < kPlainColumns; ++column) {
+                sums[row][column] = multiply_add(left[row], right[column], sums[row][column]);
+            }
         }
     }
     std::copy_n(&sums[0][0], kPlainRows * kPlainColumns, tile);
