@@ -15,6 +15,7 @@
 
 #include "chip/chip.h"
 #include "chip/names.h"
+#include "exec/simd_target.h"
 #include "report/profile_forms.h"
 #include "support/error.h"
 #include "support/parsing.h"
@@ -213,6 +214,7 @@ std::string to_environment(const Options& options) {
 }
 
 Options from_environment() {
+    if (!exec::simd_variable_problem().empty()) throw Error(exec::simd_variable_problem());
     Options options;
     const char* text = std::getenv(kOptionsVariable);
     if (text == nullptr) return options;

@@ -1,1 +1,1 @@
-ascrig_test(cube hwy::hwy)
+ascrig_test(cube)

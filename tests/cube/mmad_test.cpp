@@ -1,9 +1,8 @@
 // Mmad, against a scalar loop.
-#include <hwy/targets.h>
-
 #include <cmath>
 
 #include "cube/support.h"
+#include "support/simd.h"
 
 namespace ascrig::test {
 namespace {
@@ -178,12 +177,7 @@ void check_all_types(int trials) {
 TEST(Mmad, MultipliesEveryTypeInEachChipsLayout) { check_all_types(10); }
 
 TEST(Mmad, GivesTheSameResultsOnEverySimdTarget) {
-    const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
-    for (const int64_t target : targets) {
-        hwy::SetSupportedTargetsForTest(target);
-        check_all_types(4);
-    }
-    hwy::SetSupportedTargetsForTest(0);
+    on_each_simd_target([] { check_all_types(4); });
 }
 
 // The product of two numbers, as a GEMV.

@@ -1,17 +1,16 @@
 // Every operation and type against the scalar reference, on every SIMD target, over counts, masks and strides.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <cstring>
 
 #include "ascrig/api/elementwise.h"
 #include "elementwise/reference.h"
-#include "exec/elementwise/kernel.h"
 #include "isa/operations.h"
 #include "machine/core.h"
 #include "support/rig.h"
+#include "support/simd.h"
 
 namespace ascrig::test {
 namespace {
@@ -22,11 +21,6 @@ using machine::ConversionRegisters;
 
 constexpr size_t kRegionBytes = 6144;
 constexpr isa::TypeSet kMaskable = isa::kInt16s | isa::kInt32s | isa::kF16 | isa::kBF16 | isa::kF32;
-
-void choose_target(int64_t target) {
-    hwy::SetSupportedTargetsForTest(target);
-    exec::elementwise::add_simd_kernels(exec::elementwise::simd_kernels());
-}
 
 // A tensor in UB, and where its lanes lie.
 struct Region {
@@ -151,11 +145,8 @@ Sources sources_of(Op op) {
     return scalar ? Sources::scalar : Sources::two;
 }
 
-class Kernels : public testing::TestWithParam<int64_t> {
+class Kernels : public SimdTest {
 protected:
-    void SetUp() override { choose_target(GetParam()); }
-    void TearDown() override { choose_target(0); }
-
     // Calls check(type, shape) for all that the chip has of the operation, complex numbers aside.
     static void for_each_form(Op op, const std::function<void(ElementType, Shape)>& check) {
         const isa::TypeSet types = isa::describe(op).types[machine::current_core().architecture().index];
@@ -220,7 +211,7 @@ protected:
         EXPECT_EQ(outcome.text(), "");
     }
 
-    std::mt19937_64 random_{static_cast<uint64_t>(GetParam())};
+    std::mt19937_64 random_{std::hash<std::string_view>{}(GetParam())};
 };
 
 TEST_P(Kernels, ArithmeticOnThe910B) { check_arithmetic(ascend_910b(), false); }
@@ -308,8 +299,7 @@ TEST_P(Kernels, Selections) {
     EXPECT_EQ(outcome.text(), "");
 }
 
-INSTANTIATE_TEST_SUITE_P(Targets, Kernels, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& target) { return std::string(hwy::TargetName(target.param)); });
+INSTANTIATE_TEST_SUITE_P(Targets, Kernels, testing::ValuesIn(exec::simd_targets()), SimdTest::name);
 
 }  // namespace
 }  // namespace ascrig::test

@@ -1,6 +1,5 @@
 // The library's maths against loops in double precision, at edge values and odd lengths.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 
 #include "support/kernels.h"
 #include "support/rig.h"
+#include "support/simd.h"
 
 namespace ascrig::test {
 namespace {
@@ -219,14 +219,7 @@ void check_all() {
     check(ascend_950(), cases_of_the_950<T>());
 }
 
-TEST(Values, OfFloatsOnEverySimdTarget) {
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        SCOPED_TRACE(hwy::TargetName(target));
-        hwy::SetSupportedTargetsForTest(target);
-        check_all<float>();
-    }
-    hwy::SetSupportedTargetsForTest(0);
-}
+TEST(Values, OfFloatsOnEverySimdTarget) { on_each_simd_target(check_all<float>); }
 
 TEST(Values, OfHalves) { check_all<half>(); }
 TEST(Values, OfBfloat16) { check(ascend_950(), cases_with_bfloat16<bfloat16_t>()); }

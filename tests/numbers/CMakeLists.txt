@@ -1,3 +1,3 @@
-ascrig_test(numbers hwy::hwy)
+ascrig_test(numbers)
 # The reference visits millions of values.
 set_source_files_properties(exactness_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)

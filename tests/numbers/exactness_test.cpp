@@ -1,6 +1,5 @@
 // Checks the conversions against a reference that lists every value of the target and picks a neighbour.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +12,7 @@
 #include "ascrig/float16.h"
 #include "exec/conversion/dense.h"
 #include "exec/conversion/scalar.h"
+#include "support/simd.h"
 
 namespace ascrig::exec {
 namespace {
@@ -199,15 +199,11 @@ std::vector<Conversion> conversions_from(ElementType from) {
 
 bool same(Real a, Real b) { return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b); }
 
-class Exactness : public testing::TestWithParam<ElementType> {
-protected:
-    void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+class Exactness : public testing::TestWithParam<ElementType> {};
 
 TEST_P(Exactness, HoldsInScalarCodeAndOnEveryTarget) {
     const ElementType from = GetParam();
     const std::vector<uint64_t> samples = samples_of(from);
-    const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
     std::vector<std::byte> in(samples.size() * 8);
     for (size_t lane = 0; lane < samples.size(); ++lane)
         store_bits(in.data(), lane * bits_of(from), bits_of(from), samples[lane]);
@@ -235,15 +231,14 @@ TEST_P(Exactness, HoldsInScalarCodeAndOnEveryTarget) {
         };
         convert_dense(conversion, out.data(), in.data(), samples.size());
         ASSERT_TRUE(first_difference());
-        for (const int64_t target : targets) {
-            hwy::SetSupportedTargetsForTest(target);
+        test::on_each_simd_target([&] {
             // One int32_t at a time, since only small ones take the fast path in every mode.
             const size_t stretch = from == int32 ? 1 : samples.size();
             for (size_t first = 0; first < samples.size(); first += stretch) {
                 convert_with_simd(conversion, &out[first * bits_of(to) / 8], &in[first * bits_of(from) / 8], stretch);
             }
-            ASSERT_TRUE(first_difference()) << hwy::TargetName(target);
-        }
+            ASSERT_TRUE(first_difference());
+        });
     }
 }
 

@@ -315,7 +315,6 @@ TEST_P(Registers, Reductions) {
     });
 }
 
-INSTANTIATE_TEST_SUITE_P(Targets, Registers, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& target) { return std::string(hwy::TargetName(target.param)); });
+INSTANTIATE_TEST_SUITE_P(Targets, Registers, testing::ValuesIn(exec::simd_targets()), SimdTest::name);
 
 }  // namespace ascrig::test

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +9,9 @@
 #include <random>
 
 #include "basic_api/registers.h"
-#include "registers/simd.h"
 #include "support/kernels.h"
 #include "support/rig.h"
+#include "support/simd.h"
 
 namespace ascrig::test {
 
@@ -97,17 +96,10 @@ inline void expect_bits(const char* what, const MaskReg& mask, const Numbers& ex
         what, 256, [&](unsigned index) { return bit(mask, index); }, expected);
 }
 
-class Registers : public testing::TestWithParam<int64_t> {
+class Registers : public SimdTest {
 protected:
-    void TearDown() override {
-        hwy::SetSupportedTargetsForTest(0);
-        reg::choose_kernels();
-    }
-
     // Runs the body with every element active, with the first few, and with random ones.
     void run(const std::function<void()>& body) {
-        hwy::SetSupportedTargetsForTest(GetParam());
-        reg::choose_kernels();
         Rig rig(ascend_950());
         const Outcome outcome = rig.run([&] {
             ub = reinterpret_cast<uint8_t*>(local<uint8_t>(0, kUbBytes).GetPhyAddr());

@@ -1,1 +1,1 @@
-ascrig_test(shuffles hwy::hwy)
+ascrig_test(shuffles)

@@ -1,10 +1,9 @@
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "shuffles/buffers.h"
+#include "support/simd.h"
 
 namespace ascrig::test {
 namespace {
@@ -205,18 +204,14 @@ void check_random_calls(Dice& dice, bool is_950) {
 
 TEST(Reductions, MatchPlainLoopsBitForBitOnEveryInstructionSet) {
     Dice dice;
-    for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-        const int64_t target = targets & -targets;
-        if ((target & (HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SCALAR)) == 0) continue;
-        hwy::SetSupportedTargetsForTest(target);
+    on_each_simd_target([&] {
         for (const bool is_950 : {false, true}) {
             run_clean(is_950 ? ascend_950() : ascend_910b(), [&] {
                 check_random_calls<float>(dice, is_950);
                 check_random_calls<half>(dice, is_950);
             });
         }
-    }
-    hwy::SetSupportedTargetsForTest(0);
+    });
 }
 
 TEST(Reductions, EverySpellingTakesItsOwnOrderOfParameters) {

@@ -1,5 +1,8 @@
 #include "support/rig.h"
 
+#include "exec/simd_target.h"
+#include "support/error.h"
+
 namespace ascrig::test {
 
 std::string Outcome::rules() const {
@@ -17,6 +20,7 @@ std::string Outcome::text() const {
 }
 
 Rig::Rig(const chip::Chip& chip, RigOptions options) {
+    if (!exec::simd_variable_problem().empty()) throw Error(exec::simd_variable_problem());
     machine::Settings settings;
     settings.threads = options.threads;
     settings.check = options.check;

@@ -1,0 +1,4 @@
+add_executable(portability_results results.cpp samples.cpp)
+target_link_libraries(portability_results PRIVATE test_support)
+target_precompile_headers(portability_results REUSE_FROM test_support)
+ascrig_pytest(portability)
