@@ -30,7 +30,8 @@ LocalMemories::LocalMemories(const chip::Architecture& architecture) : architect
     base_ = mapping_ + kWindowBytes + (-reinterpret_cast<uintptr_t>(mapping) % kWindowBytes);
     for (unsigned index = 0; index < kLocalMemoryCount; ++index) {
         const auto memory = static_cast<Memory>(index);
-        if (mprotect(base(memory), size(memory), PROT_READ | PROT_WRITE) != 0) {
+        // Unlike Linux, qemu-user refuses a length of 0.
+        if (size(memory) != 0 && mprotect(base(memory), size(memory), PROT_READ | PROT_WRITE) != 0) {
             munmap(mapping_, kMappingBytes);
             throw std::bad_alloc();
         }
