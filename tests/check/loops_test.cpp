@@ -36,6 +36,7 @@ enum class Twist : uint8_t {
     reads_earlier_result,
     cores_overlap,
     cores_store_alike,
+    cores_store_alike_but_once,
     last,
 };
 
@@ -70,6 +71,7 @@ struct Loop {
         passes = 1 + below(2);
         queued = below(2) == 0 || twist == Twist::uses_freed;
         for (bool* trait : {&in_place, &backwards, &interleaved, &strided, &masked}) *trait = below(4) == 0;
+        in_place = twist == Twist::reads_earlier_result || (in_place && twist != Twist::cores_store_alike_but_once);
         auto_sync = below(2) == 0;
         on_950 = below(2) == 0;
     }
@@ -118,12 +120,14 @@ private:
     LocalTensor<float> fixed(int index) const { return local<float>(65536 + index * 4096, loop_.tile); }
 
     uint64_t offset(int step) const {
-        const int64_t block = is(Twist::cores_store_alike) ? 0 : GetBlockIdx();
+        const int64_t block = loop_.twist >= Twist::cores_store_alike ? 0 : GetBlockIdx();
         if (loop_.backwards) step = loop_.steps - 1 - step;
         const int64_t tile = loop_.interleaved ? int64_t{step} * loop_.blocks + block : block * loop_.steps + step;
         const int64_t overlap = is(Twist::cores_overlap) ? block * (1 + loop_.reach) : 0;
         return std::max<int64_t>(tile - overlap, 0) * loop_.pitch();
     }
+
+    uint64_t own_copy() const { return is(Twist::cores_store_alike_but_once) ? GetBlockIdx() * loop_.elements() : 0; }
 
     DataCopyParams halves(bool to_gm) const {
         const auto blocks = static_cast<uint16_t>(loop_.tile / 16);
@@ -133,7 +137,7 @@ private:
 
     void load(const LocalTensor<float>& in) const {
         const bool looks_back = is(Twist::reads_earlier_result) && step_ > loop_.reach;
-        GlobalTensor<float> source = looks_back ? z_[offset(step_ - 1 - loop_.reach)] : x_[offset(step_)];
+        GlobalTensor<float> source = looks_back ? z_[offset(step_ - 1 - loop_.reach)] : x_[offset(step_) + own_copy()];
         source.SetGlobalBuffer(const_cast<float*>(source.GetPhyAddr()), now(Twist::short_tensor) ? 8 : loop_.pitch());
         loop_.strided ? DataCopy(in, source, halves(false)) : DataCopy(in, source, loop_.tile);
     }
@@ -200,7 +204,12 @@ private:
 Outcome run(const Loop& loop, check::CheckerSettings settings) {
     Rig rig(loop.on_950 ? ascend_950() : ascend_910b(),
             {.observe = true, .auto_sync = loop.auto_sync, .checker = settings});
-    auto* x = rig.upload(ramp<float>(loop.elements()));
+    // The second copy differs in one step's first element.
+    std::vector<float> values = ramp<float>(loop.elements());
+    values.resize(2 * loop.elements());
+    std::copy_n(values.begin(), loop.elements(), values.begin() + std::ssize(values) / 2);
+    values[loop.elements() + uint64_t{loop.pitch()} * loop.twisted_step] = -1;
+    auto* x = rig.upload(values);
     auto* z = rig.allocate<float>(loop.elements());
     rig.run(loop.blocks, [&] { Kernel(loop, x, z).run(); });
     return rig.run([&] {
@@ -216,7 +225,7 @@ Outcome run(const Loop& loop, check::CheckerSettings settings) {
 
 TEST(Loops, TheFastPathFindsExactlyWhatThePlainOneDoes) {
     const char* wanted = std::getenv("ASCRIG_LOOPS");
-    const unsigned count = wanted != nullptr ? std::strtoul(wanted, nullptr, 10) : 570;
+    const unsigned count = wanted != nullptr ? std::strtoul(wanted, nullptr, 10) : 600;
     unsigned skipping = 0;
     unsigned skipping_and_faulty = 0;
     for (unsigned seed = 0; seed < count; ++seed) {
