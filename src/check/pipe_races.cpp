@@ -12,6 +12,8 @@ using machine::Draft;
 using report::Rule;
 using report::Severity;
 
+constexpr size_t kMostRivals = 128;
+
 const char* name_of_signal(machine::SignalSlot slot) {
     if (slot >= machine::kFirstBufferSlot) return (slot - machine::kFirstBufferSlot) % 2 == 0 ? "EnQue" : "FreeTensor";
     return slot >= machine::kFirstMutexSlot ? "Unlock" : "SetFlag";
@@ -41,11 +43,13 @@ PipeRaces::PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placem
       placements_(placements),
       auto_sync_(core.kernel().auto_sync && core.identity().kind == CoreKind::vector) {}
 
+bool PipeRaces::orders_itself(Pipe pipe) const {
+    return pipe == Pipe::s || (pipe == Pipe::v && (auto_sync_ || core_.architecture().orders_vector_pipe));
+}
+
 bool PipeRaces::can_race(const Trail& first, const Trail& second) const {
     if (first.kind == second.kind && first.kind != AccessKind::write) return false;
-    const bool orders_itself =
-        first.pipe == Pipe::s || (first.pipe == Pipe::v && (auto_sync_ || core_.architecture().orders_vector_pipe));
-    return first.pipe != second.pipe || !orders_itself;
+    return first.pipe != second.pipe || !orders_itself(first.pipe);
 }
 
 [[gnu::noinline]] PipeRaces::Trail& PipeRaces::extend(Trail* trail, const Instruction& instruction,
@@ -58,7 +62,10 @@ bool PipeRaces::can_race(const Trail& first, const Trail& second) const {
                                             is_scalar_atomic(instruction),
                                             {},
                                             {},
-                                            {}});
+                                            {},
+                                            trails_.size()});
+        if (std::list<Trail*>& used = by_use_[track_of(trail->pipe)]; is_crowded_)
+            trail->place = used.insert(used.end(), trail);
     }
     const Range before = trail->reach;
     const TensorRef& tensor = access.operand->tensor;
@@ -66,13 +73,49 @@ bool PipeRaces::can_race(const Trail& first, const Trail& second) const {
     if (access.allocation != nullptr) trail->reach.include(access.allocation->range());
     if (tensor.memory < Memory::gm && tensor.bytes > 0)
         trail->reach.include({address_of(tensor.origin), address_of(tensor.address) + tensor.bytes});
+    if (is_crowded_) return *trail;
     for (Trail& other : trails_) {
         const bool were_rivals = before.overlaps(&other == trail ? before : other.reach);
         if (were_rivals || !trail->reach.overlaps(other.reach) || !can_race(*trail, other)) continue;
         trail->rivals.push_back(&other);
         if (&other != trail) other.rivals.push_back(trail);
     }
+    if (trail->rivals.size() > kMostRivals) become_crowded();
     return *trail;
+}
+
+void PipeRaces::become_crowded() {
+    is_crowded_ = true;
+    for (Trail& trail : trails_) {
+        std::list<Trail*>& used = by_use_[track_of(trail.pipe)];
+        trail.place = used.insert(used.end(), &trail);
+        trail.rivals = {};
+    }
+    for (std::list<Trail*>& used : by_use_)
+        used.sort([](const Trail* one, const Trail* other) {
+            return one->accesses.last_tick() > other->accesses.last_tick();
+        });
+}
+
+[[gnu::noinline]] std::span<PipeRaces::Trail* const> PipeRaces::unknown_rivals(const Trail& trail, const Ticks& known) {
+    unknown_.clear();
+    for (unsigned track = 0; track < kPipeCount; ++track) {
+        if (track == track_of(trail.pipe) && orders_itself(trail.pipe)) continue;
+        for (Trail* other : by_use_[track]) {
+            if (other->accesses.last_tick() <= known[track]) break;
+            if (trail.reach.overlaps(other->reach) && can_race(trail, *other)) unknown_.push_back(other);
+        }
+    }
+    std::ranges::sort(unknown_, {}, &Trail::number);
+    return unknown_;
+}
+
+template <class Test>
+bool PipeRaces::all_rivals(const Trail& trail, Test test) const {
+    if (!is_crowded_) return std::ranges::all_of(trail.rivals, test);
+    return std::ranges::all_of(trails_, [&](const Trail& other) {
+        return !trail.reach.overlaps(other.reach) || !can_race(trail, other) || test(&other);
+    });
 }
 
 Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const Access> accesses) {
@@ -85,7 +128,7 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
             access.hull.end > trail->reach.end) {
             trail = &extend(trail, instruction, access);
         }
-        for (Trail* rival : trail->rivals) {
+        for (Trail* rival : is_crowded_ ? unknown_rivals(*trail, known) : std::span<Trail* const>(trail->rivals)) {
             if (rival->accesses.may_have_after(known[track_of(rival->pipe)], access.hull))
                 compare(instruction, access, *rival);
         }
@@ -93,7 +136,10 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
     const Tick tick = order_.next_tick(instruction.pipe);
     for (const Access& access : accesses) {
         if (is_exempt(instruction, access)) continue;
-        for (const Strip& strip : access.strips) trails[access.index]->accesses.add(strip, tick);
+        Trail& trail = *trails[access.index];
+        for (const Strip& strip : access.strips) trail.accesses.add(strip, tick);
+        if (std::list<Trail*>& used = by_use_[track_of(trail.pipe)]; is_crowded_)
+            used.splice(used.begin(), used, trail.place);
     }
     return tick;
 }
@@ -112,7 +158,7 @@ Tick PipeRaces::check_and_record(const Instruction& instruction, std::span<const
 
 bool PipeRaces::follows_rivals(const Instruction& instruction, unsigned operand, const Ticks& ticks) {
     const Ticks& known = order_.known(instruction.pipe).own;
-    return std::ranges::all_of(trail_of(instruction, operand).rivals, [&](const Trail* rival) {
+    return all_rivals(trail_of(instruction, operand), [&](const Trail* rival) {
         const unsigned track = track_of(rival->pipe);
         return known[track] >= std::min(ticks[track], rival->accesses.last_tick());
     });
@@ -150,7 +196,7 @@ bool PipeRaces::has_set_by_hand(Range range) const {
 bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const {
     // A test of bandwidth loads one static tensor again and again, and never reads it.
     if (earlier.site == instruction.site && earlier.pipe == Pipe::mte2 && access.operand->tensor.buffer == 0 &&
-        std::ranges::all_of(earlier.rivals, [](const Trail* rival) { return rival->kind == AccessKind::write; })) {
+        all_rivals(earlier, [](const Trail* rival) { return rival->kind == AccessKind::write; })) {
         return true;
     }
     if (access.operand->tensor.memory == Memory::fixpipe) return access.kind == AccessKind::read;

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <list>
 #include <span>
 #include <vector>
 
@@ -27,6 +28,8 @@ public:
         Range reach;                 // of the tensors or allocations that they lie in, so that it soon stops growing
         std::vector<Trail*> rivals;  // the trails within reach that an access of this one could race
         AccessSet accesses;
+        size_t number = 0;
+        std::list<Trail*>::iterator place{};  // in `by_use_`
     };
 
     PipeRaces(machine::ObservedCore& core, PipeOrder& order, const Placements& placements);
@@ -66,7 +69,12 @@ private:
     }
     Trail& trail_of(const Instruction& instruction, unsigned operand) { return *trails_of(instruction)[operand]; }
     Trail& extend(Trail* trail, const Instruction& instruction, const Access& access);
+    bool orders_itself(Pipe pipe) const;
     bool can_race(const Trail& first, const Trail& second) const;
+    void become_crowded();
+    std::span<Trail* const> unknown_rivals(const Trail& trail, const Ticks& known);
+    template <class Test>
+    bool all_rivals(const Trail& trail, Test test) const;
     void compare(const Instruction& instruction, const Access& access, Trail& earlier);
     bool is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const;
     void flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address);
@@ -77,6 +85,12 @@ private:
     bool auto_sync_;
     SiteTable<Call, Trails> calls_;
     std::deque<Trail> trails_;
+
+    // With thousands of lines on one buffer, lists of rivals would grow with their square. Each pipe's trails are then
+    // kept in the order of their use instead, and only those that are later than what is known are looked at.
+    bool is_crowded_ = false;
+    std::array<std::list<Trail*>, kPipeCount> by_use_;
+    std::vector<Trail*> unknown_;
 };
 
 }  // namespace ascrig::check

@@ -38,6 +38,32 @@ Outcome run(const std::function<void(const Scene&)>& kernel, bool auto_sync = tr
     return rig.run([&] { kernel({global(in), global(out)}); });
 }
 
+template <int kLeft>
+void double_from_many_lines(const LocalTensor<float>& tensor, int unsynced) {
+    Add(tensor, tensor, tensor, 64);
+    if (kLeft != unsynced) PipeBarrier<PIPE_V>();
+    if constexpr (kLeft > 0) double_from_many_lines<kLeft - 1>(tensor, unsynced);
+}
+
+TEST(PipeRaces, AreFoundAmongHundredsOfCallsOnOneBuffer) {
+    for (const int unsynced : {-1, 2, 39}) {
+        const Outcome outcome = run(
+            [&](const Scene& scene) {
+                scene.load(64);
+                double_from_many_lines<40>(scene.a, -1);
+                double_from_many_lines<40>(scene.a, -1);
+                double_from_many_lines<40>(scene.a, unsynced);
+                scene.store(scene.a, 64);
+                if (unsynced == 2) DataCopy(scene.a, scene.in, 64);
+            },
+            false);
+        EXPECT_EQ(outcome.rules(), unsynced < 0    ? ""
+                                   : unsynced == 2 ? "pipe-race,pipe-race"
+                                                   : "pipe-race")
+            << outcome.text();
+    }
+}
+
 TEST(PipeRaces, NameBothLinesTheBufferAndTheMissingEvent) {
     const Outcome outcome = run([](const Scene& scene) {
         const auto tile = local<float>(8192, 64);  // @buffer
