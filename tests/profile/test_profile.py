@@ -34,7 +34,7 @@ def test_a_kernel_at_its_bound_gets_its_figures_and_no_advice(user):
     report = user.json("r.json")
     (launch,), (kernel,) = report["launches"], report["profile"]["kernels"]
     assert done.stdout == ""
-    assert "docs/timing.md" in done.stderr
+    assert "timing page gives their error" in done.stderr
     assert f"twice, 48 blocks: {launch['task_us']:.3g} us modelled" in done.stderr
     assert re.search(r"bound +(HBM|L2)", done.stderr)
     assert f"kernels.asc:{user.line_of('load')}: DataCopy, 768 calls of 32.0 KiB" in done.stderr

@@ -249,7 +249,7 @@ void print_text(const Comparison& comparison, const CompareRequest& request, siz
     }
     compare::print_columns(rows, "<>>><<");
     const std::optional<double> mean = mean_speedup(comparison);
-    fmt::print("\n{} of {} cases pass{}. Times are modelled; docs/timing.md gives their error.\n", passed,
+    fmt::print("\n{} of {} cases pass{}. Times are modelled; the manual's timing page gives their error.\n", passed,
                comparison.cases.size(), mean ? ", and the mean speed-up is " + times(mean) : "");
 }
 

@@ -9,6 +9,7 @@
 #include "report/source_text.h"
 #include "support/encoding.h"
 #include "support/files.h"
+#include "support/parsing.h"
 
 namespace ascrig::jobs::compare {
 namespace {
@@ -29,11 +30,6 @@ std::string read_lines(const std::string& path) {
     return text + "\n";
 }
 
-std::string trimmed(std::string text) {
-    text.erase(text.find_last_not_of(" \t\n") + 1);
-    return text.erase(0, text.find_first_not_of(" \t\n"));
-}
-
 std::string as_name(std::string text) {
     for (char& letter : text)
         letter = letter == ' ' || letter == '-' ? '_' : std::tolower(static_cast<uint8_t>(letter));
@@ -45,7 +41,7 @@ bool is_comment(std::string_view line) { return line.starts_with('#') || line.st
 // From 1, or 0 if there is none.
 size_t line_of_names(std::string_view text, Table::Names known) {
     const auto is_known = [&](std::string_view cell) {
-        return driver::is_one_of(as_name(trimmed(std::string(cell))), known);
+        return driver::is_one_of(as_name(std::string(trimmed(cell))), known);
     };
     const std::vector<std::string_view> lines = lines_in(text);
     const auto found = std::ranges::find_if(lines, [&](std::string_view line) {
@@ -132,7 +128,7 @@ Words Table::read_cells(std::string_view& text, size_t& line) const {
         } else if (is_quoted || (letter != separator_ && letter != '\n')) {
             cells.back() += letter;
         } else {
-            cells.back() = trimmed(cells.back());
+            cells.back() = std::string(trimmed(cells.back()));
             if (letter == '\n') {
                 text.remove_prefix(at + 1);
                 return cells;
