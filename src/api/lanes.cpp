@@ -6,7 +6,9 @@ namespace ascrig::api {
 namespace {
 
 constexpr int64_t kMaskRegisterBits = 128;
-constexpr int64_t kMostElements = UINT32_MAX;
+// Twice as many as a UB has blocks. Only strides of 0 or an empty mask keep more in bounds, and they would run for
+// minutes.
+constexpr int64_t kMostLaneRepeats = 1 << 14;
 
 uint64_t low_bits(int64_t count) { return count >= 64 ? ~uint64_t{0} : count <= 0 ? 0 : (uint64_t{1} << count) - 1; }
 
@@ -50,13 +52,14 @@ void set_lanes_from_registers(Core& core, Instruction& instruction, const LaneSp
     }
     if (mask.counts) {
         require_range(core, api_name, "the count in the mask register", static_cast<int64_t>(mask.low), 0,
-                      kMostElements);
+                      kMostLaneRepeats * lanes.per_repeat);
         lanes.count = mask.low;
         lanes.masked = false;
         return;
     }
     const int32_t repeats = spec.form == LaneSpec::Form::count ? 1 : spec.repeats;
-    require_range(core, api_name, "repeatTime", repeats, 0, INT32_MAX);
+    if (repeats < 0 || repeats > kMostLaneRepeats)
+        detail::stop_for_range(core, api_name, "repeatTime", repeats, 0, UINT8_MAX);
     // 8-bit lanes outnumber the register's bits. A leading mask reaches them all, and so does a full register.
     const bool leading = spec.sets_mask && spec.form == LaneSpec::Form::leading;
     const bool full = (mask.low & mask.high) == ~uint64_t{0};

@@ -52,6 +52,24 @@ size_t end_of_token(std::string_view source, size_t begin) {
     return begin + 1;
 }
 
+// The same token with no line break in it. Only a literal can have one.
+std::string on_one_line(std::string_view token) {
+    const size_t quote = token.find('"');
+    const bool is_raw = is_word_letter(token[0]) && quote != kAbsent;
+    const std::string delimiter(is_raw ? token.substr(quote + 1, token.find_first_of("(\n") - quote - 1) : "");
+    std::string text;
+    for (const char letter : token) {
+        if (letter != '\n') {
+            text += letter;
+        } else if (is_raw) {
+            text.append(")").append(delimiter).append("\" \"\\n\" R\"").append(delimiter).append("(");
+        } else {
+            text.pop_back();  // the backslash that joined the lines
+        }
+    }
+    return text;
+}
+
 struct LineMarker {
     int line = 0;
     std::string file;
@@ -190,7 +208,7 @@ std::string Tokens::spell(TokenRange range) const {
     std::string text;
     for (size_t at = range.begin; at < range.end; ++at) {
         if (at != range.begin && offset(at) != offset(at - 1) + tokens_[at - 1].size()) text += ' ';
-        text += tokens_[at];
+        text += contains(tokens_[at], "\n") ? on_one_line(tokens_[at]) : tokens_[at];
     }
     return text;
 }

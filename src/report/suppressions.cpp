@@ -127,7 +127,7 @@ std::string read_suppression_file(const std::string& path) {
 // As one word, with ? for each byte that the format has no way to write.
 std::string pattern_for(std::string_view text) {
     std::string pattern;
-    const bool is_plain = printable(text) == text;
+    const bool is_plain = printable(text) == text && !text.starts_with(kByteOrderMark);
     for (const char letter : text) {
         const bool is_special = std::string_view("\"*:=\\").find(letter) != std::string_view::npos;
         pattern += is_special || (!is_plain && (letter & 0x80 || letter < ' ' || letter == '\x7F')) ? '?' : letter;

@@ -54,6 +54,12 @@ TEST(Launches, FindTheWholeCallee) {
     }
 }
 
+TEST(Launches, CopyALiteralOfSeveralLinesOntoOne) {
+    EXPECT_THAT(rewritten("named(R\"x(a\nb)x\")<<<1>>>();"),
+                HasSubstr(R"y(ascrig_probe(named(R"x(a)x" "\n" R"x(b)x")))y"));
+    EXPECT_THAT(rewritten("named(\"a\\\nb\")<<<1>>>();"), HasSubstr(R"(ascrig_probe(named("ab")))"));
+}
+
 TEST(Launches, LeaveLookalikesAlone) {
     for (const std::string source :
          {R"(auto s = "k<<<1>>>(a) __global__ \" <<<";)", "auto r = R\"x(k<<<1>>>(a) )\" <<< )x\";",

@@ -40,6 +40,7 @@ void copy_counted_repeats(Core& core, const VectorArg& destination, const Vector
         add_ends(instruction, {&to, &from, source.type, bits_of(source.type)},
                  isa::Transfer(run, {{blocks, in_bytes(destination.block_stride), in_bytes(source.block_stride)},
                                      {repeats, in_bytes(destination.repeat_stride), in_bytes(source.repeat_stride)}}));
+        expect_distinct_runs(core, instruction, true);
         core.issue(instruction);
     };
     if (destination.block_stride == 1 && source.block_stride == 1) return issue(0, 1, repeat_bytes);

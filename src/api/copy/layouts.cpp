@@ -30,6 +30,13 @@ void issue_transfer(Core& core, Pipe pipe, const CopyEnds& ends, Transfer transf
         return issue_copy(core, instruction);
     }
     const isa::TransferAxis outer = transfer.axes[--transfer.rank];
+    // The machine bounds each one only as it runs, and a stalled pipe would gather them all first.
+    auto bytes = static_cast<double>(transfer.run) * static_cast<double>(outer.count);
+    for (unsigned index = 0; index < transfer.rank; ++index) bytes *= static_cast<double>(transfer.axes[index].count);
+    if (const uint32_t most = core.architecture().physical_bytes_of(Memory::ub); bytes > most) {
+        core.stop(Rule::out_of_bounds,
+                  fmt::format("DataCopy: the slices hold {:.0f} bytes, and UB has {}", bytes, most));
+    }
     for (uint64_t step = 0; step < outer.count; ++step) {
         const TensorRef to = ends.destination->advanced(step * outer.destination_stride);
         const TensorRef from = ends.source->advanced(step * outer.source_stride);

@@ -1,6 +1,7 @@
 // The loads of whole fractals: LoadData in two dimensions, LoadDataWithTranspose, LoadDataWithSparse and Fill.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "api/load/lowering.h"
@@ -31,7 +32,10 @@ void issue_load(Core& core, Op op, const CopyEnds& ends, int64_t offset, const T
     const TensorRef source = ends.source->advanced(offset);
     add_ends(instruction, {ends.destination, &source, ends.type, ends.element_bits}, transfer);
     if (is_l0_input(ends.destination->memory)) instruction.operands[0].alignment = kFractalBytes;
-    if (core.is_checked()) expect_distinct_runs(core, instruction, false);
+    // Unchecked, only a load that is out of range can be endless.
+    const auto is_too_long = [](const TransferAxis& axis) { return axis.count > kMostRepeats; };
+    if (core.is_checked() || std::any_of(transfer.axes, transfer.axes + transfer.rank, is_too_long))
+        expect_distinct_runs(core, instruction, false);
     core.issue(instruction);
 }
 

@@ -26,6 +26,7 @@ void issue_table(Core& core, const CopyEnds& ends, ElementType destination_type,
     destination.type = destination_type;
     destination.footprint.run *= growth;
     destination.alignment = is_bias ? kBiasAlignment : kQuantiserAlignment;
+    expect_distinct_runs(core, instruction, true);
     core.issue(instruction);
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 constexpr isa::TypeSet kMaskedTypes = isa::k16And32Bits | isa::kInt64s;
 constexpr unsigned kOffsetBits = 32;
+// Sixteen times what a UB holds. Only strides of 0 keep more in bounds.
+constexpr int64_t kMostCandidates = 1 << 22;
 
 // `run` bytes at each of the offsets that the instruction will find.
 void add_addressed(Core& core, Instruction& instruction, const char* name, const TensorRef& tensor, ElementType type,
@@ -46,6 +48,8 @@ uint32_t begin_selection(Core& core, Op op, const Selection& selection) {
 
 void add_candidates(Core& core, Instruction& instruction, const Selection& selection, uint64_t per_repeat) {
     const VectorArg& src = selection.src;
+    require_range(core, "GatherMask", "the elements of all repeats",
+                  static_cast<int64_t>(per_repeat * selection.repeats), 0, kMostCandidates);
     const uint64_t bytes = per_repeat * bits_of(src.type) / 8;
     Footprint& footprint =
         add_ub_operand(core, instruction, "src0", *src.tensor, src.type, Role::read, bytes).footprint;
