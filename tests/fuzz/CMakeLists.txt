@@ -1,0 +1,47 @@
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+set(targets rewriter.cpp expression.cpp tensors.cpp suppressions.cpp readers.cpp ${api_sources})
+
+add_executable(test_fuzz seeded_test.cpp target.cpp ${targets})
+target_link_libraries(test_fuzz PRIVATE test_support ascrig_jobs)
+target_compile_definitions(test_fuzz PRIVATE ASCRIG_FAILED_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/failed")
+set_target_properties(test_fuzz PROPERTIES UNITY_BUILD ${ASCRIG_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+gtest_discover_tests(test_fuzz TEST_PREFIX fuzz. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+# The rest is for scripts/fuzz. Elsewhere it is only linted.
+add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL libfuzzer.cpp)
+target_link_libraries(fuzz_main PRIVATE ascrig_headers)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Fuzz")
+    return()
+endif()
+target_sources(fuzz_main PRIVATE target.cpp)
+
+# Instrumented code is slow to compile, so a fuzzer links only the folders of libascrig that it names.
+function(ascrig_fuzzers)
+    cmake_parse_arguments(PARSE_ARGV 0 its "" "" "NAMES;SOURCES;MODULES")
+    list(TRANSFORM its_MODULES PREPEND ascrig_)
+    list(GET its_NAMES 0 first)
+    add_library(fuzz_${first}_code OBJECT ${its_SOURCES})
+    target_include_directories(fuzz_${first}_code PRIVATE ..)
+    target_link_libraries(fuzz_${first}_code PUBLIC ascrig_headers ascrig_ops)
+    foreach(name ${its_NAMES})
+        add_executable(fuzz_${name})
+        target_link_libraries(fuzz_${name} PRIVATE fuzz_main fuzz_${first}_code ascrig_support ${its_MODULES})
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    endforeach()
+endfunction()
+
+set(src ${PROJECT_SOURCE_DIR}/src)
+set(rewriter build_error edits graph_types kernels kinds launches rewrite sides text tokens)
+list(TRANSFORM rewriter REPLACE ".+" ${src}/driver/\\0.cpp)
+file(GLOB_RECURSE fuse CONFIGURE_DEPENDS ${src}/fuse/*.cpp)
+set(readers jobs/compare/table jobs/project/cmake_text jobs/sweep/formula driver/text)
+list(TRANSFORM readers REPLACE ".+" ${src}/\\0.cpp)
+
+# scripts/fuzz reads the names here.
+ascrig_fuzzers(NAMES rewriter SOURCES rewriter.cpp ${rewriter})
+ascrig_fuzzers(NAMES expression SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/expression.cpp ${fuse} MODULES report tensor cost isa chip)
+ascrig_unite(fuzz_expression_code)
+ascrig_fuzzers(NAMES npy spec SOURCES tensors.cpp MODULES tensor isa chip)
+ascrig_fuzzers(NAMES suppressions SOURCES suppressions.cpp MODULES report)
+ascrig_fuzzers(NAMES api SOURCES ${api_sources} ../support/rig.cpp MODULES api check comm machine exec report isa chip)
+ascrig_fuzzers(NAMES table cmake sizes SOURCES readers.cpp ${readers} MODULES report)
