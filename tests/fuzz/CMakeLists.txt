@@ -1,7 +1,7 @@
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 set(targets rewriter.cpp expression.cpp tensors.cpp suppressions.cpp readers.cpp ${api_sources})
 
-add_executable(test_fuzz seeded_test.cpp target.cpp ${targets})
+add_executable(test_fuzz endless_test.cpp seeded_test.cpp target.cpp ${targets})
 target_link_libraries(test_fuzz PRIVATE test_support ascrig_jobs)
 target_compile_definitions(test_fuzz PRIVATE ASCRIG_FAILED_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/failed")
 set_target_properties(test_fuzz PROPERTIES UNITY_BUILD ${ASCRIG_UNITY} UNITY_BUILD_BATCH_SIZE 0)

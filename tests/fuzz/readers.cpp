@@ -30,7 +30,7 @@ const Target kTable("table", run_table,
                      "sep=;\r\nname;time-us\r\na;1'000,25;\r\n"},
                     "time_us , ; \t \" \"\" 1.276 1e999 nan \xEF\xBB\xBF \xFF\xFE \xC2\xA0 sep=");
 
-bool run_cmake(std::string_view text) {
+bool run_cmake(std::string_view text) try {
     unsigned line = 1;
     const std::vector<jobs::CMakeCommand> commands = jobs::read_cmake(as_file(text));
     for (const jobs::CMakeCommand& command : commands) {
@@ -40,6 +40,9 @@ bool run_cmake(std::string_view text) {
         require(!command.name.empty() && std::ranges::count(command.arguments, "") == 0, "no word is empty");
     }
     return !commands.empty();
+} catch (const Error& error) {
+    require(std::string_view(error.what()).starts_with("/proc/"), "an error names the file", error.what());
+    return false;
 }
 
 const Target kCMake("cmake", run_cmake,

@@ -24,12 +24,18 @@ std::string mutate(const Target& target, std::mt19937& random) {
         const size_t at = random() % (input.size() + 1);
         const size_t length = 1 + random() % 8;
         std::string piece;
-        switch (random() % 4) {
+        switch (random() % 6) {
             case 0: input.erase(at, length); break;
             case 1: input.replace(at, 1, 1, static_cast<char>(random())); break;
             case 2:
                 piece = any_of(target.seeds);
                 input.insert(at, piece, random() % piece.size(), length);
+                break;
+            case 3: input += any_of(target.seeds); break;
+            case 4:
+                for (size_t place = at % 8; place < input.size(); place += 1 + random() % (3 * length)) {
+                    input[place] = static_cast<char>(random());
+                }
                 break;
             default:
                 while (piece.size() < 4 * length) piece += static_cast<char>(random());
@@ -55,7 +61,8 @@ void try_target(const char* name, unsigned mutations) {
         SCOPED_TRACE(file.path());
         is_taken(target, read_file(file.path()));
     }
-    std::mt19937 random(1);
+    // With --gtest_repeat it goes on to other mutations.
+    static std::mt19937 random(1);
     unsigned taken = 0;
     for (unsigned count = 0; count < mutations && !testing::Test::HasFailure(); ++count) {
         taken += is_taken(target, mutate(target, random));

@@ -25,8 +25,8 @@ std::optional<int64_t> apply(char operation, int64_t left, int64_t right) {
     if (operation == '-') return __builtin_sub_overflow(left, right, &result) ? std::nullopt : std::optional(result);
     if (operation == '*') return __builtin_mul_overflow(left, right, &result) ? std::nullopt : std::optional(result);
     if (right == 0 || left == INT64_MIN) return std::nullopt;
-    const int64_t quotient = left / right - (left % right != 0 && (left < 0) != (right < 0) ? 1 : 0);
-    return operation == '/' ? quotient : left - quotient * right;
+    const bool rounds_down = left % right != 0 && (left < 0) != (right < 0);
+    return operation == '/' ? left / right - (rounds_down ? 1 : 0) : left % right + (rounds_down ? right : 0);
 }
 
 }  // namespace

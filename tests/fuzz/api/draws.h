@@ -74,7 +74,7 @@ struct InOrder {
 
 using Call = void (*)(Draws&);
 
-// Saved inputs name a call by its place, so a new one goes at the end of its list.
+// Saved inputs name a call by its place.
 std::span<const Call> vector_calls();
 std::span<const Call> copy_calls();
 std::span<const Call> cube_calls();
