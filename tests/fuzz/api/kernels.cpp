@@ -1,6 +1,6 @@
 // Any calls with any parameters end in a result or a finding, and the same with the checker as without it.
 // The first byte picks the chip and the kind of kernel. Each call is a byte that names it, and then its arguments.
-#include <cstring>
+#include <algorithm>
 #include <optional>
 
 #include "../target.h"
@@ -50,6 +50,7 @@ Call pick_call(uint8_t code, KernelKind kind) {
 
 struct Result {
     unsigned ended_cores = 0;
+    bool has_race = false;  // between cores, whose result may follow the schedule
     std::string memories;
     std::string stops;  // the rules of the findings that stopped a core
 };
@@ -74,6 +75,7 @@ public:
         const bool has_faulted = machine.synchronize(rig_.stream()) == machine::StreamStatus::faulted;
         for (const report::Finding& finding : machine.take_report().findings) {
             require(!finding.message.empty(), "a finding has a message");
+            result.has_race |= finding.rule == report::Rule::core_race;
             if (finding.stopped) result.stops.append(report::describe(finding.rule).name).append(" ");
         }
         require(has_faulted == !result.stops.empty(), "a launch faults if and only if a finding stops it",
@@ -126,7 +128,10 @@ bool run_api(std::string_view input) {
         bench_for(setting.is_950, false).run(input.substr(1), setting.kind, !setting.checks_plain_run);
     require(checked.stops == unchecked.stops, "the checker stops nothing itself",
             checked.stops + "/ " + unchecked.stops);
-    require(checked.memories == unchecked.memories, "neither the checker nor a shortcut changes a result");
+    if (!checked.has_race && checked.memories != unchecked.memories) {
+        const auto first = std::ranges::mismatch(checked.memories, unchecked.memories).in1 - checked.memories.begin();
+        require(false, "neither the checker nor a shortcut changes a result", "compared byte " + std::to_string(first));
+    }
     return checked.stops.empty();
 }
 
