@@ -59,6 +59,14 @@ TEST(EndlessCalls, ThatCopyAreStopped) {
         api::wait_flag({Pipe::v, Pipe::mte2}, 0);
         api::copy_slices({&ub, &gm, kHalf, 16}, slices, slices, std::size(slices));
     });
+    expect_stop(KernelKind::vector, "write 6400000 bytes", [](const TensorRef& gm) {
+        const TensorRef ub = all_of(Memory::ub);
+        const uint64_t source_strides[5]{};
+        const uint32_t strides[]{2, 3, 4, 5, 6};
+        const uint32_t sizes[]{20, 20, 20, 20, 20};
+        const uint8_t none[5]{};
+        api::load_nddma({&ub, &gm, kHalf, 16}, {5, source_strides, strides, sizes, none, none, 0, 0, false, 0});
+    });
     expect_stop(KernelKind::cube, "LoadData: dst overlaps itself", [](const TensorRef&) {
         const TensorRef l0a = all_of(Memory::l0a);
         const TensorRef l1 = all_of(Memory::l1);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "api/load/lowering.h"
 #include "ascrig/launch.h"
 #include "isa/footprints.h"
@@ -10,6 +12,7 @@ namespace ascrig::api {
 namespace {
 
 constexpr double kMostRepeatedBytes = 1 << 26;
+constexpr double kMostRepeatedRuns = 1 << 18;
 
 // Streamed stores pay only if the result would leave the host's caches anyway. A short one may be a flag.
 constexpr uint64_t kLeastStreamedAllocation = uint64_t{16} << 20;
@@ -106,7 +109,8 @@ void expect_distinct_runs(Core& core, const Instruction& instruction, bool is_ex
     const isa::Extent extent = isa::extent_of(footprint, instruction.lanes);
     const int64_t spanned = extent.end - extent.begin;
     if (written <= static_cast<double>(spanned)) return;
-    const bool is_endless = written - static_cast<double>(spanned) > kMostRepeatedBytes;
+    const bool is_endless = written - static_cast<double>(spanned) >
+                            std::min(kMostRepeatedBytes, kMostRepeatedRuns * static_cast<double>(footprint.run));
     if (!is_endless && (is_excused || !core.is_checked())) return;
     const std::string message = fmt::format("{}: dst overlaps itself: its loops write {:.0f} bytes within {}",
                                             isa::describe(instruction.op).api_name, written, spanned);
