@@ -64,20 +64,32 @@ bool run_rewriter(std::string_view source) {
     return is_taken;
 }
 
+constexpr const char* kPlainLaunch = R"(# 1 "a\303.asc" 1
+extern "C" { __global__ __vector__ void k(__kfc_workspace__ uint8_t* x, int n[2] = {}, T* w) {} }
+int main() { k<<<8, nullptr, s>>>(x, 0, a...); })";
+
+constexpr const char* kTemplatesAndTiling = R"(
+namespace a::b { template <class T, int N = 1, class... R> __global__ __mix__(1, 2) void k(T, R... r) {
+__ascrig_keyed_task_type(1, AIV); __ascrig_register_tiling(ns::T); __ascrig_default_tiling t; } }
+void f() { a::b::template k<V<int>, (1 > 2)><<<n >> 1>>>(p); (*t[i])<<<1>>>(); })";
+
+constexpr const char* kKindFromCallers = R"(
+template <class T> __global__ void k(T* x) { T::run(); } struct M { void run() { Mmad(); SyncAll(); } };
+template <class T> void g() { k<T><<<1>>>(0); } void h() { g<M>(); } [host, aicore] void f();)";
+
+constexpr const char* kQualifiersAndLiterals = R"y(
+void asc_vf_call(); __simd_vf__ void f(__ubuf__ float* p) { __ubuf__ V<int> a[8][2]; }
+__BLOCK_LOCAL__ __inline__ int* q; // c
+/* d */ auto s = R"x(<<<
+)x"; char c = '\'';)y";
+
+constexpr const char* kGraphTypesAndSides = R"(
+namespace ge { enum class D { 0x0000000000000000001 = 1'0 }; } using namespace ge;
+__global__ void k(void) { __ascrig_task_type(X); if constexpr (AscendC::g_coreType == 1) {} })";
+
 const Target kRewriter(
     "rewriter", run_rewriter,
-    {"# 1 \"a\\303.asc\" 1\nextern \"C\" { __global__ __vector__ void k(__kfc_workspace__ uint8_t* x, int n[2] = {}, "
-     "T* w) {}"
-     " }\nint main() { k<<<8, nullptr, s>>>(x, 0, a...); }",
-     "namespace a::b { template <class T, int N = 1, class... R> __global__ __mix__(1, 2) void k(T, R... r) {\n"
-     "__ascrig_keyed_task_type(1, AIV); __ascrig_register_tiling(ns::T); __ascrig_default_tiling t; } }\n"
-     "void f() { a::b::template k<V<int>, (1 > 2)><<<n >> 1>>>(p); (*t[i])<<<1>>>(); }",
-     "template <class T> __global__ void k(T* x) { T::run(); } struct M { void run() { Mmad(); SyncAll(); } };\n"
-     "template <class T> void g() { k<T><<<1>>>(0); } void h() { g<M>(); } [host, aicore] void f();",
-     "void asc_vf_call(); __simd_vf__ void f(__ubuf__ float* p) { __ubuf__ V<int> a[8][2]; }\n"
-     "__BLOCK_LOCAL__ __inline__ int* q; // c\n/* d */ auto s = R\"x(<<<\n)x\"; char c = '\\'';",
-     "namespace ge { enum class D { 0x0000000000000000001 = 1'0 }; } using namespace ge;\n"
-     "__global__ void k(void) { __ascrig_task_type(X); if constexpr (AscendC::g_coreType == 1) {} }"},
+    {kPlainLaunch, kTemplatesAndTiling, kKindFromCallers, kQualifiersAndLiterals, kGraphTypesAndSides},
     "<<< >>> :: ... -> __global__ __cube__ __cbuf__ __ubuf__ __mix__( __attribute__(( decltype( template< namespace "
     "inline operator enum final R\"( )\" /* */ TBuf< ::selects_kernel_type, __aicpu__ __null [aicore]");
 
