@@ -55,7 +55,7 @@ TEST(EndlessCalls, ThatCopyAreStopped) {
     expect_stop(KernelKind::vector, "the slices hold", [](const TensorRef& gm) {
         const TensorRef ub = all_of(Memory::ub);
         const api::Slice two{0, 1, 0, 1, 2};
-        const api::Slice slices[] = {{0, 31, 0, 1, 32}, two, two, two, two, {0, 1 << 30, 0, 1, 0}};
+        const api::Slice slices[] = {{0, 31, 0, 1, 32}, two, two, two, two, {0, 1 << 24, 0, 1, 0}};
         api::wait_flag({Pipe::v, Pipe::mte2}, 0);
         api::copy_slices({&ub, &gm, kHalf, 16}, slices, slices, std::size(slices));
     });

@@ -20,7 +20,8 @@ struct Array {
 
 Array read_array(std::string_view file, std::optional<ElementType> element = {}) {
     tensor::Input input({"x", as_file(file), element, {}});
-    require(input.type().bytes() < file.size(), "no more is allocated than the file holds");
+    require(input.type().bytes() < file.size(), "no more is allocated than the file holds",
+            tensor::to_string(input.type()));
     Array array{input.type(), std::string(input.type().bytes(), '\0')};
     input.read(array.bytes.data());
     return array;

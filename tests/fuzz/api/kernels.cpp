@@ -144,8 +144,14 @@ std::vector<std::string> api_seeds() {
         }
     };
     add(0, 0, vector_calls().size());
-    add(1, 96, copy_calls().size());
-    add(4, 0, cube_calls().size());
+    add(1, 96, 3);
+    seeds.push_back({1, 99, 0, 0, 0, 0, 0, 0, 0, 2, 4, 5, 15});  // a buffer's way through a queue
+    add(1, 100, copy_calls().size() - 4);
+    add(4, 0, 2);
+    add(7, 164, 1);
+    add(4, 3, 1);
+    add(5, 4, 1);
+    add(4, 5, cube_calls().size() - 5);
     return seeds;
 }
 
