@@ -16,7 +16,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::Vec<hn::ScalableTag<float>>;
 
 #undef ASCRIG_SLEEF_SYMBOL
-#if HWY_TARGET == HWY_AVX3
+#if HWY_COMPILER_CLANG && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2)
+// Lane by lane: clang passes a vector wider than its baseline on the stack, and SLEEF looks for it in a register.
+#elif HWY_TARGET == HWY_AVX3
 #define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f16_##accuracy##avx512f
 #elif HWY_TARGET == HWY_AVX2
 #define ASCRIG_SLEEF_SYMBOL(name, accuracy) Sleef_##name##f8_##accuracy##avx2
