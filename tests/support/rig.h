@@ -73,7 +73,8 @@ private:
 // Inside a kernel: puts values into a LocalTensor, or takes them out, behind the machine's back.
 template <class Tensor, class T>
 void poke(const Tensor& tensor, const std::vector<T>& values) {
-    std::memcpy(reinterpret_cast<void*>(tensor.GetPhyAddr()), values.data(), values.size() * sizeof(T));
+    auto* const address = reinterpret_cast<void*>(tensor.GetPhyAddr());
+    if (!values.empty()) std::memcpy(address, values.data(), values.size() * sizeof(T));
 }
 template <class T, class Tensor>
 std::vector<T> peek(const Tensor& tensor, uint64_t count) {
