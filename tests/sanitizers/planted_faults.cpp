@@ -9,7 +9,6 @@
 
 namespace {
 
-// NOLINTBEGIN(clang-analyzer-*)
 void use_after_free() {
     int* volatile freed = new int;
     delete freed;
@@ -25,7 +24,6 @@ void overflow() {
 void leak() {
     for (int count = 0; count < 100; ++count) [[maybe_unused]] const int* volatile lost = new int;
 }
-// NOLINTEND(clang-analyzer-*)
 
 // Both cores must be running at once. Relaxed operations see to that without ordering them.
 void race() {
