@@ -34,7 +34,7 @@ def test_the_command_does_too(installed, kind):
         python3 -m ascrig launch race/twice.asc --blocks 8 --in 'x=f32[8,256]' --out 'z=z.npy:f32[8,256]' ||
             echo "exit $?"
     """)
-    assert printed.count("f16[32,32]") == 2 and "z: f32[8,64]" in printed
+    assert "y of ranks 0-1: f16[32,32]" in printed and "z: f32[8,64]" in printed
     assert "[pipe-race]" in printed and "twice.asc:" in printed and "exit 3" in printed
 
 
