@@ -81,6 +81,7 @@ void LoopShortcut::end_period() {
 // Those of the pipes, and those that travel with each signal of the last period and with the one before it.
 std::vector<Clock> LoopShortcut::clocks() const {
     std::vector<Clock> all;
+    all.reserve(kPipeCount + pattern_.steps().size());
     for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) all.push_back(order_.known(static_cast<Pipe>(pipe)));
     for (const LoopPattern::Step& step : pattern_.steps()) {
         if (step.call != LoopPattern::Step::kSync || step.sync.kind != SyncEvent::Kind::signal) continue;

@@ -96,7 +96,8 @@ private:
             const size_t close = word.find('}', open);
             const auto known = variables_.find(word.substr(open + 2, close - open - 2));
             if (close == word.npos || known == variables_.end() || word.size() > kLongestValue) return;
-            if ((expanded_bytes_ += known->second.size()) > kMostExpandedBytes) {
+            expanded_bytes_ += known->second.size();
+            if (expanded_bytes_ > kMostExpandedBytes) {
                 throw Error(fmt::format("{}:{}: its variables expand to more than {} MiB", file_.string(), line_,
                                         kMostExpandedBytes >> 20));
             }
