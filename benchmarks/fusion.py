@@ -101,7 +101,17 @@ def verdict(is_met: bool) -> str:
 def host(ascrig: Path, chosen: Sequence[Workload], rounds: int) -> None:
     """Goals: planning in 100 ms, tiling in 20 us, a run in twice eager's time plus 300 us, and means below 1."""
     prepare_torch()
-    row("Fusion on this host", "planning", "tiling", "ascrig", "eager", "compiled", "over eager", "over compiled", "goals")
+    row(
+        "Fusion on this host",
+        "planning",
+        "tiling",
+        "ascrig",
+        "eager",
+        "compiled",
+        "over eager",
+        "over compiled",
+        "goals",
+    )
     over_eager: dict[str, list[float]] = {chip: [] for chip in CHIPS}
     over_compiled: dict[str, list[float]] = {chip: [] for chip in CHIPS}
     for workload in chosen:
