@@ -11,6 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 import weakref
 
 from ascrig._core import Arena
@@ -20,6 +21,7 @@ from ascrig._result import InvalidError
 _LENGTH_BYTES = 8
 _CHUNK_BYTES = 1 << 16
 _SECONDS_TO_END = 2
+_SPIN_SECONDS = 300e-6
 _KEPT_CHARACTERS = 4000
 
 #: By key, the values of a reply's fields.
@@ -83,6 +85,10 @@ class Worker:
         data = bytearray()
         channel = self._socket.fileno()
         is_whole = has_ended = False
+        # A processor that has gone idle takes longer to wake than a small call takes to run.
+        patience = time.perf_counter() + _SPIN_SECONDS
+        while not self._events.poll(0) and time.perf_counter() < patience:
+            os.sched_yield()
         # What was printed before the reply comes out before the call returns.
         while events := self._events.poll(0 if is_whole or has_ended else None):
             if has_ended and events == [event for event in events if event[0] == channel]:
