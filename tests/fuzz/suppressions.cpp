@@ -28,7 +28,7 @@ bool run_suppressions(std::string_view text) {
     std::string name(text.substr(0, std::min(text.find('\0'), size_t{40})));
     check_offer(race_at("", 0, "", name));
     std::erase(name, '/');
-    check_offer(race_at("/work/" + name + ".asc", 7, "f", "k"));
+    check_offer(race_at("/src/" + name + ".asc", 7, "f", "k"));
 
     std::vector<Suppression> suppressions;
     try {
