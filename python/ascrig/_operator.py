@@ -63,7 +63,10 @@ class Operator(Runnable):
             raise InvalidError(f"an operator runs on 1 to {_MOST_RANKS} ranks, not {ranks}")
         self._fields = [f"name={name}", f"project={self.project or ''}", f"ranks={self.ranks}", f"path={path}"]
         self._fields += [f"format={tensor}={layout}" for tensor, layout in formats.items()]
-        self._fields += build_fields(defines, include, flags)
+        building = build_fields(defines, include, flags)
+        if project is None and (formats or building):
+            raise InvalidError("formats, defines, include and flags are for an operator project")
+        self._fields += building
 
     @functools.cached_property
     def _definition(self) -> dict[str, dict[str, Parameter]]:

@@ -109,6 +109,8 @@ def test_one_kernel_serves_every_value_of_a_named_size():
         (lambda: Operator("add")(X, X, z=X.T.copy()), ascrig.InvalidError, r"\[16,4\]"),
         (lambda: Operator("add")([X], X), ascrig.InvalidError, "give the operator ranks="),
         (lambda: Operator("add", ranks=2)(X, X), ascrig.InvalidError, "one rank"),
+        (lambda: Operator("add", formats={"x": "NZ"}), ascrig.InvalidError, "for an operator project"),
+        (lambda: Operator("add", defines={"N": 1}), ascrig.InvalidError, "for an operator project"),
         (lambda: Operator("add", ranks=9), ascrig.InvalidError, "1 to 8 ranks"),
         (lambda: Operator("add", PROJECT / "none")(X), ascrig.InvalidError, "none"),
         (lambda: Operator("sum_of_ranks", PROJECT, ranks=2)([X]), ascrig.InvalidError, "a list of 1"),
