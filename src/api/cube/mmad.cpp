@@ -6,6 +6,7 @@
 #include "api/cube/unit_flags.h"
 #include "isa/footprints.h"
 #include "isa/matrix.h"
+#include "support/rounding.h"
 
 namespace ascrig::api {
 namespace {
@@ -18,8 +19,7 @@ constexpr int64_t kFloatMantissaBits = 23;
 constexpr uint16_t kAccumulatorAlignment = 1024;
 constexpr uint16_t kBiasAlignment = 64;
 
-int64_t parts(int64_t size, int64_t part) { return (size + part - 1) / part; }
-int64_t blocks_of(int64_t depth, ElementType type) { return parts(depth * bits_of(type), kBlockBytes * 8); }
+int64_t blocks_of(int64_t depth, ElementType type) { return parts_of(depth * bits_of(type), kBlockBytes * 8); }
 
 void require_operands(Core& core, Op op, const MatrixArg& c, const MatrixArg& a, const MatrixArg& b) {
     const char* api_name = isa::describe(op).api_name;
@@ -56,7 +56,7 @@ void check_sizes(Core& core, Op op, const MmadSpec& spec) {
 
 // Nz for the left factor and Zn for the right one come to the same: the lines run fastest.
 isa::Factor lines_first(int64_t lines, int64_t depth) {
-    const int64_t fractals = parts(lines, kFractalRows);
+    const int64_t fractals = parts_of(lines, kFractalRows);
     return {fractals * kFractalRows, depth, kFractalBytes, fractals * kFractalBytes};
 }
 
@@ -67,7 +67,7 @@ isa::Factor left_factor(const Core& core, Op op, ElementType type, const MmadSpe
     if (is_nz) return lines_first(spec.m, spec.k);
     int64_t blocks = blocks_of(spec.k, type);
     if (spec.pads_k_to_16 && type == ElementType::float32) blocks += blocks % 2;
-    return {parts(spec.m, kFractalRows) * kFractalRows, spec.k, blocks * kFractalBytes, kFractalBytes};
+    return {parts_of(spec.m, kFractalRows) * kFractalRows, spec.k, blocks * kFractalBytes, kFractalBytes};
 }
 
 void add_factor(Instruction& instruction, const char* name, const MatrixArg& matrix, const isa::Factor& factor) {
@@ -75,7 +75,7 @@ void add_factor(Instruction& instruction, const char* name, const MatrixArg& mat
     operand.alignment = instruction.op == Op::mmad_mx && bits_of(matrix.type) == 8 ? 2 * kFractalBytes : kFractalBytes;
     const int64_t blocks = blocks_of(factor.depth, matrix.type);
     if (factor.lines == 1) {
-        operand.footprint.run = parts(factor.depth * bits_of(matrix.type), 8);
+        operand.footprint.run = parts_of(factor.depth * bits_of(matrix.type), 8);
     } else if (factor.line_stride <= blocks * kFractalBytes) {
         operand.footprint.run = factor.lines * blocks * kBlockBytes;
     } else {
@@ -92,7 +92,7 @@ void add_companion(Core& core, Instruction& instruction, const char* name, const
 }
 
 int64_t scale_bytes(const isa::Factor& factor) {
-    return parts(factor.lines, kFractalRows) * factor.scale_pairs() * kBlockBytes;
+    return parts_of(factor.lines, kFractalRows) * factor.scale_pairs() * kBlockBytes;
 }
 
 void add_bias(Core& core, Instruction& instruction, const MatrixArg* bias, int64_t columns) {
@@ -133,8 +133,8 @@ void mmad(Op op, const MatrixArg& c, const MatrixArg& a, const MatrixArg& b, con
     const int64_t dropped_bits = modes.hf32 ? kFloatMantissaBits - core.architecture().cube.hf32_mantissa_bits : 0;
     const auto& details = instruction.set_details(isa::MatrixDetails{
         .left = left_factor(core, op, a.type, spec),
-        .right = lines_first(spec.n, op == Op::mmad_sparse ? parts(spec.k, 2) : spec.k),
-        .strip_stride = parts(spec.m, kFractalRows) * kFractalRows * isa::kStripRowBytes,
+        .right = lines_first(spec.n, op == Op::mmad_sparse ? parts_of(spec.k, 2) : spec.k),
+        .strip_stride = parts_of(spec.m, kFractalRows) * kFractalRows * isa::kStripRowBytes,
         .addend = spec.addend,
         .dropped_bits = static_cast<uint8_t>(dropped_bits),
         .ties_to_even = modes.hf32_ties_to_even,

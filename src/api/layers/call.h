@@ -7,6 +7,7 @@
 #include "api/library/call.h"
 #include "ascrig/api/layers/typed_tensor.h"
 #include "exec/layers/matrix.h"
+#include "support/rounding.h"
 
 namespace ascrig::api::layers {
 
@@ -14,8 +15,6 @@ using exec::layers::Size;
 
 // More elements than any memory holds are all alike, since the machine refuses them.
 uint64_t product_of(std::initializer_list<uint64_t> factors);
-
-constexpr uint64_t rounded_up(uint64_t count, uint64_t unit) { return (count + unit - 1) / unit * unit; }
 
 inline uint64_t bytes_in(ElementType type) { return bits_of(type) / 8; }
 inline uint64_t elements_in_block(ElementType type) { return kBlockBytes * 8 / bits_of(type); }

@@ -178,9 +178,9 @@ void dequantise(const Rescaling& rescaling, uint32_t rows, uint32_t stride, uint
         rows = stride / columns;
         stride = columns;
     }
-    Plan plan{{rows, stride}, {rows, 1}, columns, rounded_up(stride, block)};
+    Plan plan{{rows, stride}, {rows, 1}, columns, round_up(stride, block)};
     // A single row has no padding to speak of: what follows it may be anything.
-    if (rows == 1) plan.size.columns = std::min<uint64_t>(stride, rounded_up(columns, block));
+    if (rows == 1) plan.size.columns = std::min<uint64_t>(stride, round_up(columns, block));
     if (rescaling.dst.type != ElementType::float32) {
         plan.need = layer_scratch::detour(call.core.architecture(), product_of({rows, columns}), sizeof(float));
     }
@@ -196,8 +196,7 @@ void antiquantise(const Rescaling& rescaling, uint32_t k, bool is_transposed, ui
     require_range(call.core, call.api_name(), "the number of scales along K", groups, 0, k);
     if (is_transposed) call.expect_whole_blocks("k", k, type);
     const uint64_t n = count / k;
-    const uint64_t shared =
-        kF4.contains(type) ? kGroupUnit : rounded_up(k, std::max(groups, 1U)) / std::max(groups, 1U);
+    const uint64_t shared = kF4.contains(type) ? kGroupUnit : round_up(k, std::max(groups, 1U)) / std::max(groups, 1U);
     Plan plan = is_transposed ? Plan{{n, k}, {1, shared}} : Plan{{k, n}, {shared, 1}};
     if (rescaling.dst.type == ElementType::float16 && !kF4.contains(type)) {
         plan.working_type = ElementType::float16;

@@ -53,7 +53,7 @@ void reduce_by_pattern(const PatternReduction& reduction) {
     const chip::Architecture& chip = call.core.architecture();
     const Size size{reduction.shape[0], reduction.shape[1]};
     if (size.rows == 0 || size.columns == 0) return;
-    const uint64_t padded = rounded_up(size.columns, elements_in_block(type));
+    const uint64_t padded = round_up(size.columns, elements_in_block(type));
     if (!reduction.has_padded_rows && !chip.has_register_api)
         call.expect_whole_blocks("srcShape[1]", size.columns, type);
     add_operands(call, reduction.dst, reduction.src, size, reduction.has_padded_rows ? padded : size.columns,

@@ -37,7 +37,7 @@ struct Format {
 };
 
 uint32_t times(std::initializer_list<uint64_t> factors) { return product_of(factors); }
-uint32_t padded(uint64_t length) { return rounded_up(product_of({length}), kSide); }
+uint32_t padded(uint64_t length) { return round_up(product_of({length}), kSide); }
 
 Term whole(uint32_t stride) { return {stride}; }
 Term in_fractals(uint32_t fractal_stride) { return {1, kSide, fractal_stride}; }
@@ -94,7 +94,7 @@ struct HeadFormats {
         return format;
     }
     // [D / 2, S, 2]
-    Format pairs() const { return {{{{}, {}, whole(2), {1, 2, times({s, 2})}}}, times({s, rounded_up(d, 2)})}; }
+    Format pairs() const { return {{{{}, {}, whole(2), {1, 2, times({s, 2})}}}, times({s, round_up(d, 2)})}; }
 };
 
 std::pair<Format, Format> formats_of(Core& core, uint32_t transposition, const HeadFormats& formats) {
@@ -130,7 +130,7 @@ void pad_rows(const Reshaping& tensors, const Padding& padding) {
     const ElementType type = tensors.src.type;
     LayerCall call(kPad, type);
     require_tiling(call, padding.rows, padding.columns);
-    const uint64_t stride = rounded_up(padding.columns, elements_in_block(type));
+    const uint64_t stride = round_up(padding.columns, elements_in_block(type));
     // Rows of whole blocks already have room for their padding, on the right.
     const bool is_aligned = stride == padding.columns;
     const uint32_t kept = is_aligned ? padding.valid_columns : padding.columns;

@@ -11,7 +11,7 @@ constexpr uint64_t kFractalSide = 16;
 constexpr uint64_t kHistogramBytes = 256 * sizeof(uint16_t);
 
 ScratchNeed anywhere(uint64_t least, uint64_t most = 0) {
-    return {rounded_up(least, kBlockBytes), rounded_up(std::max(least, most), kBlockBytes)};
+    return {round_up(least, kBlockBytes), round_up(std::max(least, most), kBlockBytes)};
 }
 
 ScratchNeed without_registers(const Architecture& chip, uint64_t least, uint64_t most = 0) {
@@ -23,14 +23,14 @@ ScratchNeed without_registers(const Architecture& chip, uint64_t least, uint64_t
 // Each row is folded into a repeat; or the first step halves the rows.
 ScratchNeed pattern_reduction(const Architecture& chip, Size size, uint64_t element, bool joins_rows,
                               bool reuses_source) {
-    const uint64_t row_bytes = rounded_up(size.columns * element, kBlockBytes);
+    const uint64_t row_bytes = round_up(size.columns * element, kBlockBytes);
     if (reuses_source || (joins_rows ? size.rows <= 2 : row_bytes <= kRepeatBytes)) return {};
     return without_registers(chip, joins_rows ? product_of({size.rows / 2, row_bytes}) : size.rows * kRepeatBytes);
 }
 
 // A sum for each repeat of a row, and the row itself if it is widened first.
 ScratchNeed row_sums(const Architecture& chip, uint64_t columns, uint64_t element, uint64_t sum_element) {
-    const uint64_t repeats = rounded_up(columns * sum_element, kRepeatBytes) / kRepeatBytes;
+    const uint64_t repeats = round_up(columns * sum_element, kRepeatBytes) / kRepeatBytes;
     return without_registers(
         chip, (repeats > 1 ? repeats * sum_element : 0) + (sum_element > element ? columns * sum_element : 0));
 }
@@ -100,9 +100,9 @@ ScratchNeed transposition(const Architecture& chip, uint32_t kind, const HeadSha
 // One batch, with its channels and planes padded.
 ScratchNeed volume(const Architecture& chip, const VolumeShape& shape) {
     const uint64_t plane =
-        rounded_up(product_of({static_cast<uint64_t>(shape.h), static_cast<uint64_t>(shape.w)}), kFractalSide);
+        round_up(product_of({static_cast<uint64_t>(shape.h), static_cast<uint64_t>(shape.w)}), kFractalSide);
     return without_registers(
-        chip, product_of({static_cast<uint64_t>(shape.d), rounded_up(shape.c, kFractalSide), plane, sizeof(uint16_t)}));
+        chip, product_of({static_cast<uint64_t>(shape.d), round_up(shape.c, kFractalSide), plane, sizeof(uint16_t)}));
 }
 
 }  // namespace ascrig::api::layers::layer_scratch

@@ -102,7 +102,7 @@ void keep_top(const SortForm& form, const SortTensors& tensors, const TopShape& 
     const uint64_t columns = std::max<uint64_t>(shape.columns, kept);
     const auto add_result = [&](const char* name, TypedTensor tensor) {
         call.add_matrix(name, tensor, Role::write, {rows, kept},
-                        shape.is_small ? kept : rounded_up(kept, elements_in_block(tensor.type)));
+                        shape.is_small ? kept : round_up(kept, elements_in_block(tensor.type)));
     };
     add_result("dstValueLocal", tensors.dst);
     add_result("dstIndexLocal", tensors.dst_indices);

@@ -8,6 +8,7 @@
 #include "ascrig/launch.h"
 #include "isa/footprints.h"
 #include "isa/loads.h"
+#include "support/rounding.h"
 
 namespace ascrig::api {
 namespace {
@@ -20,8 +21,6 @@ constexpr const char* kLoadImage = "LoadData";
 constexpr int64_t kMostPixels = 32767;
 constexpr int64_t kLongestFilterStride = 63;
 constexpr uint32_t kLeastBoundary = 1024;
-
-int64_t in_units(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 
 // Returns whether the load transposes, as one into L0B always does.
 bool check_form(Core& core, const CopyEnds& ends, const ImageWindow& window) {
@@ -72,7 +71,7 @@ void set_channels(Core& core, ImageDetails& image, uint32_t channels, ElementTyp
 
 void expect_whole_fractals(Core& core, const char* parameter, int64_t start, int64_t extent, int64_t unit,
                            int64_t size) {
-    if (extent % unit == 0 || start + in_units(extent, unit) * unit >= size) return;
+    if (extent % unit == 0 || start + parts_of(extent, unit) * unit >= size) return;
     core.flag(Rule::parameter_range, report::Severity::warning,
               fmt::format("LoadData: {} is {}, and must be a multiple of {} unless it reaches the last fractal",
                           parameter, extent, unit),
@@ -94,19 +93,19 @@ void select(Core& core, ImageDetails& image, const ImageWindow& window, ElementT
     }
     const auto selection = [&](int64_t start, int64_t extent, int64_t unit, bool is_repeated, int64_t stride_unit) {
         return ImageDetails::Selection{static_cast<int32_t>(start), static_cast<int32_t>(extent),
-                                       static_cast<int32_t>(in_units(extent, unit) * unit),
+                                       static_cast<int32_t>(parts_of(extent, unit) * unit),
                                        is_repeated ? repeats.count : 1,
                                        static_cast<int32_t>(repeats.stride * stride_unit)};
     };
     const int64_t row_unit = image.transposes ? std::min<int64_t>(per_block, kFractalRows) : kFractalRows;
     image.rows = selection(window.m_start, window.m_extent, row_unit, !repeats.along_k, kFractalRows);
-    image.blocks = selection(window.k_start / per_block, in_units(window.k_extent, per_block), 1, repeats.along_k, 1);
+    image.blocks = selection(window.k_start / per_block, parts_of(window.k_extent, per_block), 1, repeats.along_k, 1);
 }
 
 void add_destination(Core& core, Instruction& instruction, const CopyEnds& ends, const ImageDetails& image) {
     const int64_t per_block = isa::fractal_columns(ends.type);
-    const int64_t rows = in_units(image.transposes ? image.blocks.size() * per_block : image.rows.size(), kFractalRows);
-    const int64_t columns = image.transposes ? in_units(image.rows.size(), per_block) : image.blocks.size();
+    const int64_t rows = parts_of(image.transposes ? image.blocks.size() * per_block : image.rows.size(), kFractalRows);
+    const int64_t columns = image.transposes ? parts_of(image.rows.size(), per_block) : image.blocks.size();
     int64_t row_step = 1;
     int64_t column_step = rows;
     if (core.architecture().has_grid_loads) {
@@ -119,7 +118,7 @@ void add_destination(Core& core, Instruction& instruction, const CopyEnds& ends,
         }
     } else if (ends.destination->memory == Memory::l0a) {
         // Transposed 32-bit rows are whole squares long, which is what Mmad's kDirectionAlign is for.
-        row_step = image.transposes && ends.element_bits == 32 ? in_units(columns, 2) * 2 : columns;
+        row_step = image.transposes && ends.element_bits == 32 ? parts_of(columns, 2) * 2 : columns;
         column_step = 1;
     }
     Operand& destination = instruction.add("dst", *ends.destination, ends.type, Role::write, kFractalBytes);

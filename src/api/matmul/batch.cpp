@@ -48,8 +48,8 @@ View matrix_of(const Product& product, const Factor& factor, BatchLayout layout,
     const Extent size = factor.data.extent(factor.lines, product.k);
     // A local tensor has the pitch of one matrix already.
     if (factor.data.is_in(Memory::gm))
-        view.pitch = view.is_nz() ? round_up(size.rows, isa::kFractalRows) : size.columns;
-    const int64_t elements = view.pitch * (view.is_nz() ? round_up(size.columns, view.strip) : size.rows);
+        view.pitch = view.is_nz() ? padded_to(size.rows, isa::kFractalRows) : size.columns;
+    const int64_t elements = view.pitch * (view.is_nz() ? padded_to(size.columns, view.strip) : size.rows);
     const Stack stack(layout, axes, view.pitch, elements, stride);
     view.pitch = stack.pitch();
     return view.advanced(stack.offset(index));
@@ -98,7 +98,7 @@ Results results_of(const Object& object, Batches batches, bool is_packed) {
     const Description& description = *object.description;
     const Shape& shape = object.tiling.single;
     const int64_t pitch = pitch_of_c(description, {shape.m, shape.n});
-    const int64_t lines = description.c.format == Format::nz             ? round_up(shape.n, isa::kFractalRows)
+    const int64_t lines = description.c.format == Format::nz             ? padded_to(shape.n, isa::kFractalRows)
                           : description.c.format == Format::column_major ? shape.n
                                                                          : shape.m;
     const int64_t products = std::max(batches.a, batches.b);

@@ -258,7 +258,7 @@ void Engine::multiply(const Product& product, const Block& block, bool accumulat
         const bool is_first = k == block.k_begin;
         const bool adds_bias = product.bias && k == 0 && !accumulates;
         const int64_t depth =
-            round_up(std::min(product.base_k, block.k_end - k), product.is_scaled() ? kDepthPerScalePair : 1);
+            padded_to(std::min(product.base_k, block.k_end - k), product.is_scaled() ? kDepthPerScalePair : 1);
         core_.note(product.description->has_constant_tiling ? LibraryStep::static_block : LibraryStep::block);
         const unsigned left = fetch_factor(product, true, block.row, block.rows, k, depth);
         const unsigned right = fetch_factor(product, false, block.column, columns, k, depth);
@@ -289,7 +289,7 @@ void Engine::multiply(const Product& product, const Block& block, bool accumulat
 void Engine::store(const Product& product, const Block& block, const Delivery& delivery) {
     adopt(product);
     const unsigned buffer = held_result(product, "GetTensorC");
-    const View result{l0c_.tensor(buffer), product.sum_type(), round_up(block.rows, kFractalRows), isa::kStripColumns};
+    const View result{l0c_.tensor(buffer), product.sum_type(), padded_to(block.rows, kFractalRows), isa::kStripColumns};
     const bool copies_quantisers = plan_.quantisers.buffers != 0;
     std::optional<View> quantisers;
     if (product.quantisers && copies_quantisers) {

@@ -97,7 +97,7 @@ void load_l0(Core& core, const TensorRef& l0, const Panel& data, int64_t lines, 
     int64_t line_stride = kFractalBytes;
     int64_t depth_stride = parts_of(lines, kFractalRows) * kFractalBytes;
     if (l0.memory == Memory::l0a && !core.architecture().cube.left_is_nz) {
-        line_stride = parts_of(data.k_is_inner ? k : round_up(k, kFractalRows), data.view.strip) * kFractalBytes;
+        line_stride = parts_of(data.k_is_inner ? k : padded_to(k, kFractalRows), data.view.strip) * kFractalBytes;
         depth_stride = kFractalBytes;
     }
     Instruction instruction(data.k_is_inner ? Op::load_fractals : Op::load_transposed, Pipe::mte1);
@@ -116,7 +116,7 @@ void load_l0(Core& core, const TensorRef& l0, const Panel& data, const Panel& co
 }
 
 void load_bias_table(Core& core, const View& table, const View& bias, int64_t columns) {
-    const int64_t bytes = bytes_of(round_up(columns, kFractalRows), bias.type);
+    const int64_t bytes = bytes_of(padded_to(columns, kFractalRows), bias.type);
     const auto length = static_cast<uint32_t>(parts_of(bytes, core.architecture().bias_burst_bytes));
     load_bias(ends_of(table.tensor, bias.tensor, bias.type), table.type, {1, length, 0, 0});
 }

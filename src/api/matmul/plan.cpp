@@ -26,7 +26,7 @@ RingShape ring_within(int64_t capacity, int64_t bytes, int64_t wanted) {
 
 void size_tiles(FactorPlan& plan, const Product& product, const Factor& factor) {
     const auto bytes = [&](const Panel& source, const Panel& tile) {
-        return source.is_in(Memory::l1) ? 0 : round_up(tile_bytes(tile, plan.tile_lines, plan.tile_k), kBlockBytes);
+        return source.is_in(Memory::l1) ? 0 : padded_to(tile_bytes(tile, plan.tile_lines, plan.tile_k), kBlockBytes);
     };
     plan.companion_offset =
         bytes(factor.data, data_tile(factor.data, plan.tile_lines, plan.tile_k, product.is_scaled()));
@@ -50,7 +50,7 @@ FactorPlan plan_factor(const Product& product, const Factor& factor, int64_t l0_
     size_tiles(plan, product, factor);
 
     const Panel block = data_tile(factor.data, factor.base, product.base_k, product.is_scaled());
-    const int64_t block_bytes = round_up(tile_bytes(block, factor.base, product.base_k), kFractalBytes);
+    const int64_t block_bytes = padded_to(tile_bytes(block, factor.base, product.base_k), kFractalBytes);
     plan.l0 = ring_within(l0_bytes, block_bytes, std::min(staging.l0_buffers, 2));
     return plan;
 }
@@ -75,16 +75,16 @@ bool shrink(FactorPlan& plan, const Product& product, const Factor& factor) {
 
 RingShape row_buffer(const std::optional<View>& row, int64_t columns) {
     if (!row || row->tensor.memory == Memory::l1) return {};
-    return {0, round_up(bytes_of(columns, row->type), kBiasTableUnit), 1};
+    return {0, padded_to(bytes_of(columns, row->type), kBiasTableUnit), 1};
 }
 
 }  // namespace
 
 Panel data_tile(const Panel& data, int64_t lines, int64_t k, bool is_scaled) {
-    const int64_t rows = data.extent(lines, is_scaled ? round_up(k, kDepthPerScalePair) : k).rows;
+    const int64_t rows = data.extent(lines, is_scaled ? padded_to(k, kDepthPerScalePair) : k).rows;
     const ElementType type = data.view.type;
     return {
-        {{}, type, round_up(rows, row_multiple(data)), elements_per_block(type)}, data.k_is_inner, data.k_per_element};
+        {{}, type, padded_to(rows, row_multiple(data)), elements_per_block(type)}, data.k_is_inner, data.k_per_element};
 }
 
 Panel companion_tile(const Panel& companion, int64_t lines, int64_t k) {
@@ -92,7 +92,7 @@ Panel companion_tile(const Panel& companion, int64_t lines, int64_t k) {
         return {{{}, companion.view.type, parts_of(k, kDepthPerScalePair), kFractalRows}, false, kDepthPerScalePair};
     }
     Panel indices = companion;
-    indices.view.pitch = round_up(lines, kFractalRows);
+    indices.view.pitch = padded_to(lines, kFractalRows);
     return indices;
 }
 
@@ -107,7 +107,7 @@ Plan plan_of(const Product& product, const chip::Architecture& architecture, int
     plan.bias = row_buffer(product.bias, product.b.base);
     plan.quantisers = row_buffer(product.quantisers, product.b.base);
     if (product.bias) {
-        const int64_t bytes = round_up(product.b.base * isa::kAccumulatorBytes, 2 * kBiasTableUnit);
+        const int64_t bytes = padded_to(product.b.base * isa::kAccumulatorBytes, 2 * kBiasTableUnit);
         plan.bias_table = ring_within(architecture.bytes_of(Memory::bias), bytes, 2);
     }
 
@@ -121,7 +121,7 @@ Plan plan_of(const Product& product, const chip::Architecture& architecture, int
     for (bool has_shrunk = true; has_shrunk;) {
         plan.a.l1.offset = l1_begin;
         plan.b.l1.offset = plan.a.l1.end();
-        plan.bias.offset = round_up(plan.b.l1.end(), kBiasTableUnit);
+        plan.bias.offset = padded_to(plan.b.l1.end(), kBiasTableUnit);
         plan.quantisers.offset = plan.bias.end();
         if (plan.quantisers.end() <= l1_end) break;
         const auto shrink_a = [&] { return shrink(plan.a, product, product.a); };

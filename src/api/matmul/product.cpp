@@ -37,8 +37,8 @@ Panel laid_out(Panel panel, const Sizes& sizes, int64_t strip, int64_t row_multi
     const Size size = sizes.in(view.tensor.memory);
     const Extent extent = panel.extent(size.lines, size.k);
     view.strip = strip;
-    view.pitch = strip != 0 ? round_up(extent.rows, row_multiple)
-                            : round_up(extent.columns, panel.is_in(Memory::ub) ? elements_per_block(view.type) : 1);
+    view.pitch = strip != 0 ? padded_to(extent.rows, row_multiple)
+                            : padded_to(extent.columns, panel.is_in(Memory::ub) ? elements_per_block(view.type) : 1);
     return panel;
 }
 
@@ -134,9 +134,9 @@ ElementType Product::sum_type() const {
 int64_t Product::stored_columns(const Block& block) const {
     const MatrixType& c = description->c;
     if (c.format == Format::nd_align)
-        return std::min(round_up(block.columns, elements_per_block(c.type)), round_up(block.columns, b.base));
+        return std::min(padded_to(block.columns, elements_per_block(c.type)), padded_to(block.columns, b.base));
     if (c.format != Format::nz) return block.columns;
-    return round_up(block.columns, description->splits_channels ? elements_per_block(c.type) : kFractalRows);
+    return padded_to(block.columns, description->splits_channels ? elements_per_block(c.type) : kFractalRows);
 }
 
 int64_t Product::block_count() const { return parts_of(a.lines, a.base) * parts_of(b.lines, b.base) * k_slices(*this); }

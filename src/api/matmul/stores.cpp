@@ -67,9 +67,9 @@ void call_back(Core& core, const Product& product, const View& result, const Ten
 
 int64_t pitch_of_c(const Description& description, Extent size) {
     switch (description.c.format) {
-        case Format::nz: return round_up(size.rows, kFractalRows);
+        case Format::nz: return padded_to(size.rows, kFractalRows);
         case Format::column_major: return size.rows;
-        case Format::nd_align: return round_up(size.columns, elements_per_block(description.c.type));
+        case Format::nd_align: return padded_to(size.columns, elements_per_block(description.c.type));
         default: return size.columns;
     }
 }
@@ -82,7 +82,7 @@ Delivery delivery_of(const Product& product, const Block& block, const Sheet& sh
     if (sheet.is_halved) {
         const bool halves_columns = description.policy == Policy::split_n;
         int64_t& size = halves_columns ? delivery.size.columns : delivery.size.rows;
-        const int64_t first = std::min(size, round_up(parts_of(size, 2), halves_columns ? kFractalRows : 1));
+        const int64_t first = std::min(size, padded_to(parts_of(size, 2), halves_columns ? kFractalRows : 1));
         (halves_columns ? delivery.column : delivery.row) = half * first;
         (halves_columns ? column : row) /= 2;
         size = half == 0 ? first : size - first;
@@ -103,7 +103,7 @@ Extent stored_extent(const Product& product, const Delivery& delivery) {
 int64_t packed_elements(const Product& product, const Block& block) {
     const Delivery delivery = delivery_of(product, block, {});
     const Extent size = stored_extent(product, delivery);
-    return delivery.view.pitch * (delivery.view.is_nz() ? round_up(size.columns, delivery.view.strip) : size.rows);
+    return delivery.view.pitch * (delivery.view.is_nz() ? padded_to(size.columns, delivery.view.strip) : size.rows);
 }
 
 bool needs_quantiser(ElementType sum, ElementType c) {

@@ -6,11 +6,9 @@
 #include "ascrig/element_type.h"
 #include "ascrig/tensor_ref.h"
 #include "isa/fractals.h"
+#include "support/rounding.h"
 
 namespace ascrig::api::matmul {
-
-constexpr int64_t parts_of(int64_t size, int64_t part) { return (size + part - 1) / part; }
-constexpr int64_t round_up(int64_t size, int64_t part) { return parts_of(size, part) * part; }
 
 constexpr int64_t bytes_of(int64_t elements, ElementType type) { return parts_of(elements * bits_of(type), 8); }
 constexpr int64_t elements_per_block(ElementType type) { return kBlockBytes * 8 / bits_of(type); }

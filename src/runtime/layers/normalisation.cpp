@@ -65,7 +65,7 @@ struct Work {
 };
 
 uint32_t whole_blocks(const char* api_name, uint64_t count, uint32_t element) {
-    return api::rounded_up(count, ascrig::kBlockBytes / element_bytes(api_name, element));
+    return ascrig::round_up(count, ascrig::kBlockBytes / element_bytes(api_name, element));
 }
 
 // {B, S, H}, and perhaps H without its padding.
@@ -211,7 +211,7 @@ bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcS
     tiling = work.tiling<tiling::RmsNormTiling>();
     tiling.reciprocalOfHLength = 1 / static_cast<float>(tiling.originalHLength);
     tiling.mainBsLength = work.units_in(stackBufferByteSize);
-    tiling.mainBsLengthAlign = api::rounded_up(tiling.mainBsLength, kBlockFloats);
+    tiling.mainBsLengthAlign = ascrig::round_up(tiling.mainBsLength, kBlockFloats);
     tiling.mainBshLength = tiling.mainBsLength * tiling.hLength;
     tiling.loopRound = work.shape.rows / tiling.mainBsLength;
     tiling.inputTailPos = tiling.loopRound * tiling.mainBshLength;

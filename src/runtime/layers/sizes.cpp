@@ -119,8 +119,8 @@ bool TopKTilingFunc(const PlatformAscendC&, int32_t inner, int32_t outter, int32
     topKTiling = {};
     topKTiling.allDataSize = static_cast<int32_t>(int64_t{inner} * outter);
     topKTiling.sortRepeat = inner / kRunLength;
-    topKTiling.kAlignFourBytes = api::rounded_up(k, ascrig::kBlockBytes / sizeof(uint32_t));
-    topKTiling.kAlignTwoBytes = api::rounded_up(k, ascrig::kBlockBytes / sizeof(uint16_t));
+    topKTiling.kAlignFourBytes = ascrig::round_up(k, ascrig::kBlockBytes / sizeof(uint32_t));
+    topKTiling.kAlignTwoBytes = ascrig::round_up(k, ascrig::kBlockBytes / sizeof(uint16_t));
     return true;
 }
 

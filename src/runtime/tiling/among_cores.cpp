@@ -43,8 +43,8 @@ std::vector<int64_t> lengths_along(const Request& request, const Axis& axis) {
     const int64_t most = request.most_single.*axis.extent;
     std::vector<int64_t> lengths;
     for (int64_t count = 1; count <= (axis.may_split ? request.cores : 1); ++count) {
-        const int64_t share = std::max(pieces(axis.length, count), least);
-        int64_t length = std::min(round_up(share, grain), axis.length);
+        const int64_t share = std::max(parts_of(axis.length, count), least);
+        int64_t length = std::min(padded_to(share, grain), axis.length);
         if (most > 0 && length > most) length = most / grain * grain;
         if (length >= share && (lengths.empty() || length < lengths.back())) lengths.push_back(length);
     }
@@ -59,8 +59,8 @@ std::vector<int64_t> lengths_along(const Request& request, const Axis& axis) {
 double cycles_of(const Problem& problem, const Block& block, int64_t cores) {
     const Extents& base = problem.request.base;
     const auto real = [](int64_t value) { return static_cast<double>(value); };
-    const double m = real(round_up(block.m, kFractalRows));
-    const double n = real(round_up(block.n, kFractalRows));
+    const double m = real(padded_to(block.m, kFractalRows));
+    const double n = real(padded_to(block.n, kFractalRows));
     const double k = real(block.k);
     const double a_loads = std::max(1.0, n / real(base.n > 0 ? base.n : kUsualBaseLength));
     const double b_loads = std::max(1.0, m / real(base.m > 0 ? base.m : kUsualBaseLength));
@@ -99,8 +99,8 @@ Block split_among_cores(const Problem& problem) {
     for (const int64_t k : ks) {
         for (const int64_t n : ns) {
             for (const int64_t m : ms) {
-                const int64_t planes = pieces(shape.m, m) * pieces(shape.n, n);
-                const int64_t layers = request.splits_k ? pieces(shape.k, k) : 1;
+                const int64_t planes = parts_of(shape.m, m) * parts_of(shape.n, n);
+                const int64_t layers = request.splits_k ? parts_of(shape.k, k) : 1;
                 if (planes > request.cores / layers) continue;
                 const double cycles = cycles_of(problem, {m, n, k}, planes * layers);
                 if (best && cycles >= best_cycles * (1 - 1e-9)) continue;

@@ -100,9 +100,9 @@ TCubeTiling choose_tiling(const Request& request) {
     tiling.singleCoreN = narrow(single.n);
     tiling.singleCoreK = narrow(single.k);
     // With SetSingleShape there may be more blocks than cores, and the kernel deals them out.
-    const int64_t planes = std::min<int64_t>(pieces(shape.m, single.m) * pieces(shape.n, single.n), request.cores);
+    const int64_t planes = std::min<int64_t>(parts_of(shape.m, single.m) * parts_of(shape.n, single.n), request.cores);
     tiling.usedCoreNum =
-        narrow(std::min<int64_t>(planes * (request.splits_k ? pieces(shape.k, single.k) : 1), request.cores));
+        narrow(std::min<int64_t>(planes * (request.splits_k ? parts_of(shape.k, single.k) : 1), request.cores));
     tiling.isBias = request.has_bias ? 1 : 0;
     tiling.iterateOrder = request.traverse == matmul_tiling::MatrixTraverse::FIRSTN ? 1 : 0;
     tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "support/rounding.h"
 #include "tiling/matmul/request.h"
 
 namespace ascrig::tiling {
@@ -16,9 +17,6 @@ struct Refusal : std::runtime_error {
 };
 
 inline constexpr int64_t kFractalRows = 16;
-
-constexpr int64_t pieces(int64_t length, int64_t piece) { return (length + piece - 1) / piece; }
-constexpr int64_t round_up(int64_t length, int64_t multiple) { return pieces(length, multiple) * multiple; }
 
 struct Block {
     int64_t m, n, k;

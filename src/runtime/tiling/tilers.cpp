@@ -23,7 +23,7 @@ void optiling::TCubeTiling::SaveToBuffer(void* buffer, size_t capacity) const {
 namespace matmul_tiling {
 namespace {
 
-using ascrig::tiling::pieces;
+using ascrig::parts_of;
 using platform_ascendc::CoreMemType;
 using platform_ascendc::PlatformAscendC;
 using platform_ascendc::SocVersion;
@@ -256,8 +256,8 @@ int32_t MultiCoreMatmulTiling::GetSingleShape(int32_t& shapeM, int32_t& shapeN, 
 int32_t MultiCoreMatmulTiling::GetCoreNum(int32_t& dim, int32_t& mDim, int32_t& nDim) const {
     if (result_.usedCoreNum == 0) return refuse_before_tiling("GetCoreNum");
     const ascrig::tiling::Block shape = ascrig::tiling::shape_of(request_);
-    mDim = static_cast<int32_t>(pieces(shape.m, result_.singleCoreM));
-    nDim = static_cast<int32_t>(pieces(shape.n, result_.singleCoreN));
+    mDim = static_cast<int32_t>(parts_of(shape.m, result_.singleCoreM));
+    nDim = static_cast<int32_t>(parts_of(shape.n, result_.singleCoreN));
     return set(dim, result_.usedCoreNum);
 }
 

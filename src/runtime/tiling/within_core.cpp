@@ -80,7 +80,7 @@ private:
     // What a side of the base block may be, longest first.
     std::vector<int64_t> lengths(const char* name, int32_t Extents::*extent, int64_t single, int64_t grain,
                                  int64_t longest) const {
-        const int64_t whole = round_up(single, grain);
+        const int64_t whole = padded_to(single, grain);
         if (const int64_t fixed = request_.base.*extent; fixed > 0) {
             // Only the depth of float matrices can be half a fractal's rows.
             const int64_t multiple = extent == &Extents::k && problem_.a_bits == 32 ? kFractalRows / 2 : grain;
@@ -92,8 +92,8 @@ private:
             }
             return {fixed};
         }
-        const int64_t least = std::min(round_up(std::max(request_.least_base.*extent, 1), grain), whole);
-        const int64_t most = request_.most_base.*extent > 0 ? round_up(request_.most_base.*extent, grain) : whole;
+        const int64_t least = std::min(padded_to(std::max(request_.least_base.*extent, 1), grain), whole);
+        const int64_t most = request_.most_base.*extent > 0 ? padded_to(request_.most_base.*extent, grain) : whole;
         std::vector<int64_t> found;
         for (int64_t length = std::min({whole, most, std::max(longest / grain * grain, least)}); length >= least;
              length -= grain) {
@@ -116,8 +116,8 @@ private:
 
     Plan with_least_steps(Plan plan) const {
         if (request_.schedule == ScheduleType::N_BUFFER_33) {
-            plan.step_m = pieces(single_.m, plan.base.m);
-            plan.step_k = pieces(single_.k, plan.base.k);
+            plan.step_m = parts_of(single_.m, plan.base.m);
+            plan.step_k = parts_of(single_.k, plan.base.k);
         }
         return plan;
     }
@@ -126,14 +126,14 @@ private:
         const auto grow = [&](int64_t Plan::*step, int64_t most) {
             for (Plan next = plan; ++(next.*step) <= most && lack_of(next) == nullptr;) plan = next;
         };
-        const int64_t k_blocks = pieces(single_.k, plan.base.k);
+        const int64_t k_blocks = parts_of(single_.k, plan.base.k);
         grow(&Plan::step_k, std::min(k_blocks, memory_.l1 / kElementsPerScale));
         // So that the rows of a step start on GM's lines, as with the vendor's tilings.
         if (plan.step_k < k_blocks)
             plan.step_k = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(plan.step_k)));
         if (request_.schedule == ScheduleType::OUTER_PRODUCT && plan.step_k == k_blocks) {
-            grow(&Plan::step_m, std::min<int64_t>(2, pieces(single_.m, plan.base.m)));
-            grow(&Plan::step_n, std::min<int64_t>(2, pieces(single_.n, plan.base.n)));
+            grow(&Plan::step_m, std::min<int64_t>(2, parts_of(single_.m, plan.base.m)));
+            grow(&Plan::step_n, std::min<int64_t>(2, parts_of(single_.n, plan.base.n)));
         }
         return plan;
     }
@@ -183,8 +183,8 @@ private:
         const bool c_in_ub = request_.c.position != TPosition::GM && request_.c.position != TPosition::CO1;
         const bool crowds_ub = c_in_ub && 2 * base.m * base.n * problem_.c_bits / 8 > memory_.ub;
         const bool cuts_outer_product = request_.schedule == ScheduleType::OUTER_PRODUCT && base.k < single_.k;
-        const int64_t rows = pieces(single_.m, base.m);
-        const int64_t columns = pieces(single_.n, base.n);
+        const int64_t rows = parts_of(single_.m, base.m);
+        const int64_t columns = parts_of(single_.n, base.n);
         const bool even = (rows == 1 || single_.m % base.m == 0) && (columns == 1 || single_.n % base.n == 0);
         const double loaded =
             static_cast<double>(rows * single_.n + columns * single_.m) * (even ? 1 : kUnevenBlocksPenalty);
