@@ -47,7 +47,7 @@ Extent lanes_extent(const Footprint& footprint, const Lanes& lanes) {
 
 // In independent lanes, so that it vectorises: one comparison after another costs more than the gather that it bounds.
 [[gnu::always_inline]] inline std::pair<uint32_t, uint32_t> scan_in_lanes(std::span<const uint32_t> values) {
-    constexpr size_t kLanes = 16;
+    constexpr size_t kLanes = 32;
     if (values.size() < kLanes) return {std::ranges::min(values), std::ranges::max(values)};
     std::array<uint32_t, kLanes> least;
     std::ranges::copy(values.last(kLanes), least.begin());

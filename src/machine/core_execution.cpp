@@ -82,7 +82,8 @@ void RunningCore::execute(Instruction& instruction) {
     // A short store may be a flag. A core that polls it must also see what was written before.
     if (in_gm != nullptr && in_gm->writes()) {
         if (in_gm->footprint.run < LazyValues::kLeastBytes) settle_gm();
-        has_large_stores_ |= in_gm->footprint.run >= LazyValues::kLeastBytes;
+        has_large_stores_ |=
+            in_gm->footprint.run >= LazyValues::kLeastBytes || in_gm->footprint.layout == Layout::strided;
     }
     std::atomic_thread_fence(std::memory_order_release);
     if (has_peers_ && in_gm != nullptr && window_of(in_gm->tensor) != nullptr) {

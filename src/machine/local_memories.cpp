@@ -3,10 +3,12 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <cwchar>
 #include <new>
 
 #include "isa/poison.h"
+#include "support/rounding.h"
 
 namespace ascrig::machine {
 namespace {
@@ -14,12 +16,8 @@ namespace {
 // One window to spare for alignment, and one as a guard before the first memory.
 constexpr size_t kMappingBytes = (kLocalMemoryCount + 2) * LocalMemories::kWindowBytes;
 constexpr int64_t kPoisonStep = 4096;
-
-constexpr auto kPoison = [] {
-    std::array<std::byte, kPoisonStep> bytes{};
-    for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = isa::poison_at(index);
-    return bytes;
-}();
+constexpr auto kPoisonWord =
+    std::bit_cast<wchar_t>(std::array{isa::poison_at(0), isa::poison_at(1), isa::poison_at(2), isa::poison_at(3)});
 
 }  // namespace
 
@@ -42,11 +40,12 @@ LocalMemories::~LocalMemories() { munmap(mapping_, kMappingBytes); }
 
 bool LocalMemories::extend(Memory memory, int64_t end) {
     if (end > size(memory)) return false;
-    for (int64_t& reached = reached_[static_cast<unsigned>(memory)]; reached < end;) {
-        const int64_t bytes = std::min(kPoisonStep, size(memory) - reached);
-        std::memcpy(base(memory) + reached, kPoison.data(), bytes);
-        reached += bytes;
-    }
+    int64_t& reached = reached_[static_cast<unsigned>(memory)];
+    const int64_t further = std::min<int64_t>(round_up(end, kPoisonStep), size(memory));
+    // The C library's fill of words, which is tuned for each processor.
+    std::wmemset(reinterpret_cast<wchar_t*>(base(memory) + reached), kPoisonWord,
+                 (further - reached) / sizeof(wchar_t));
+    reached = further;
     return true;
 }
 

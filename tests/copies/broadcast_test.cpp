@@ -72,6 +72,34 @@ TEST(Nddma, EqualsItsFormulaAtEveryRank) {
     check_nddma<int32_t, 5>();
 }
 
+template <class T>
+void check_thinning() {
+    Dice dice;
+    for (uint32_t trial = 0; trial < 24; ++trial) {
+        const uint32_t period = 2 + trial % 3;
+        const uint32_t columns = trial < 6 ? 64 * (1 + trial / 3) : dice(1, 200);
+        const uint32_t pitch = dice(1, 100);
+        const NdDmaParams<T, 2> params{{{period, pitch}, {1, columns + 1}, {columns, 3}, {0, 0}, {0, 0}}, 0};
+        std::vector<T> expected(1024);
+        for (uint32_t row = 0; row < 3; ++row) {
+            for (uint32_t column = 0; column < columns; ++column) {
+                expected[row * (columns + 1) + column] = static_cast<T>(row * pitch + column * period + 1);
+            }
+        }
+        const auto load = [&](LocalTensor<T> ub, GlobalTensor<T> gm) {
+            NdDmaDci();
+            DataCopy(ub, gm, params);
+        };
+        EXPECT_EQ(loaded<T>(ascend_950(), expected.size(), load), expected) << columns << " by " << period;
+    }
+}
+
+TEST(Nddma, PacksEverySecondThirdOrFourthElement) {
+    check_thinning<uint8_t>();
+    check_thinning<int16_t>();
+    check_thinning<int32_t>();
+}
+
 TEST(Nddma, TheConfigsPaddingOverridesTheLoops) {
     EXPECT_THAT(loaded<int32_t>(ascend_950(), 6,
                                 [](auto ub, auto gm) {

@@ -86,6 +86,30 @@ TEST(DataCopy, StreamsIntoAHugeTensorAtAnyAlignment) {
     }
 }
 
+TEST(DataCopy, StreamsShortRowsIntoAHugeTensor) {
+    constexpr uint16_t kRows = 70;
+    Rig rig;
+    auto* destination = rig.allocate<uint8_t>(1 << 26);
+    const std::vector<uint8_t> source = counting<uint8_t>(kRows * 192);
+    Dice dice;
+    for (int trial = 0; trial < 30; ++trial) {
+        // Half are whole lines of the host's cache.
+        const uint32_t unit = trial % 2 == 0 ? 64 : 32;
+        const uint32_t row = unit * dice(1, 3), gap = unit * dice(0, 2), offset = unit * dice(0, 2);
+        std::vector<uint8_t> expected(offset + (kRows + 1) * (row + gap));
+        std::memset(destination, 0, expected.size());
+        for (size_t index = 0; index < kRows * row; ++index) {
+            expected[offset + index / row * (row + gap) + index % row] = source[index];
+        }
+        const Outcome outcome = rig.run([&] {
+            poke(local<uint8_t>(), source);
+            DataCopyPad(global(destination)[offset], local<uint8_t>(), {kRows, row, 0, gap, 0});
+        });
+        EXPECT_EQ(outcome.rules(), "");
+        EXPECT_EQ(std::vector<uint8_t>(destination, destination + expected.size()), expected);
+    }
+}
+
 template <class T>
 void check_padded_loads() {
     constexpr uint32_t kPerBlock = 32 / sizeof(T);

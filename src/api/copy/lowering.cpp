@@ -6,6 +6,7 @@
 
 #include "api/load/lowering.h"
 #include "ascrig/launch.h"
+#include "exec/copy/strided.h"
 #include "isa/footprints.h"
 
 namespace ascrig::api {
@@ -17,6 +18,15 @@ constexpr double kMostRepeatedRuns = 1 << 18;
 // Streamed stores pay only if the result would leave the host's caches anyway. A short one may be a flag.
 constexpr uint64_t kLeastStreamedAllocation = uint64_t{16} << 20;
 constexpr uint64_t kLeastStreamedRun = 2048;
+
+// Shorter runs pay too if there are many, and each is whole lines of the host's cache.
+bool suits_streaming(const Footprint& footprint) {
+    if (footprint.run >= kLeastStreamedRun) return true;
+    if (footprint.layout != Layout::strided) return false;
+    const Axis& rows = footprint.axes[0];
+    const uint64_t places = reinterpret_cast<uintptr_t>(footprint.base) | footprint.run | rows.stride;
+    return places % exec::kCacheLineBytes == 0 && rows.count * footprint.run >= 2 * kLeastStreamedRun;
+}
 
 [[noreturn]] void stop_for_route(Core& core, Op op, const CopyEnds& ends) {
     const char* api_name = isa::describe(op).api_name;
@@ -126,7 +136,7 @@ void issue_copy(Core& core, Instruction& instruction, isa::CopyDetails details) 
             make_atomic(core, instruction);
             details.saturates =
                 destination.type == ElementType::float16 && core.registers.conversion.float_arithmetic_saturates();
-        } else if (destination.footprint.run >= kLeastStreamedRun) {
+        } else if (suits_streaming(destination.footprint)) {
             details.bypasses_cache = core.allocation_bytes(destination.tensor) >= kLeastStreamedAllocation;
         }
     } else if (destination.tensor.memory == Memory::l1) {

@@ -63,6 +63,8 @@ void write_extras(const Instruction& instruction) {
     const Transfer loops = isa::merged(isa::transfer_between(destination, source));
     if (loops.run == 0) return;
     if (instruction.details<isa::CopyDetails>().bypasses_cache) {
+        // Short runs may be flags, which must not overtake what was stored before.
+        if (destination.layout == Layout::strided) fence_streamed_stores();
         for_each_point(destination.base, source.base, loops, 1, [&](std::byte* to, const std::byte* from) {
             stream_rows(to, from, loops.run, innermost(loops));
         });

@@ -98,6 +98,48 @@ void move_far_plane(std::byte* destination, const std::byte* source, uint64_t ru
     }
 }
 
+template <class Word, unsigned kPeriod>
+HWY_INLINE void thin_plane_of(std::byte* destination, const std::byte* source, uint64_t count, isa::TransferAxis rows) {
+    const hn::ScalableTag<Word> words;
+    const uint64_t lanes = hn::Lanes(words);
+    for (uint64_t row = 0; row < rows.count; ++row) {
+        uint64_t index = 0;
+        // A vector reaches past its last element, so the row's last is left to the loop below.
+        for (; index + lanes < count; index += lanes) {
+            const Word* from = reinterpret_cast<const Word*>(source) + index * kPeriod;
+            hn::Vec<decltype(words)> kept, second, third, fourth;
+            if constexpr (kPeriod == 2) hn::LoadInterleaved2(words, from, kept, second);
+            if constexpr (kPeriod == 3) hn::LoadInterleaved3(words, from, kept, second, third);
+            if constexpr (kPeriod == 4) hn::LoadInterleaved4(words, from, kept, second, third, fourth);
+            hn::StoreU(kept, words, reinterpret_cast<Word*>(destination) + index);
+        }
+        for (; index < count; ++index) {
+            std::memcpy(destination + index * sizeof(Word), source + index * kPeriod * sizeof(Word), sizeof(Word));
+        }
+        destination += rows.destination_stride;
+        source += rows.source_stride;
+    }
+}
+
+template <class Word>
+HWY_INLINE void thin_plane_with(std::byte* destination, const std::byte* source, isa::TransferAxis columns,
+                                isa::TransferAxis rows) {
+    switch (columns.source_stride / sizeof(Word)) {
+        case 2: return thin_plane_of<Word, 2>(destination, source, columns.count, rows);
+        case 3: return thin_plane_of<Word, 3>(destination, source, columns.count, rows);
+        default: return thin_plane_of<Word, 4>(destination, source, columns.count, rows);
+    }
+}
+
+void thin_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                isa::TransferAxis rows) {
+    switch (run) {
+        case 1: return thin_plane_with<uint8_t>(destination, source, columns, rows);
+        case 2: return thin_plane_with<uint16_t>(destination, source, columns, rows);
+        default: return thin_plane_with<uint32_t>(destination, source, columns, rows);
+    }
+}
+
 // Only whole cache lines are streamed: a partial one would be read back from memory.
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {
     const hn::CappedTag<uint64_t, kCacheLineBytes / sizeof(uint64_t)> words;
@@ -124,6 +166,7 @@ namespace ascrig::exec {
 
 HWY_EXPORT(fill_rows);
 HWY_EXPORT(move_far_plane);
+HWY_EXPORT(thin_plane);
 HWY_EXPORT(stream_rows);
 
 void fence_streamed_stores() { hwy::FlushStream(); }
@@ -136,6 +179,11 @@ void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_b
 void move_far_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
                     isa::TransferAxis rows) {
     HWY_DYNAMIC_DISPATCH(move_far_plane)(destination, source, run, columns, rows);
+}
+
+void thin_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                isa::TransferAxis rows) {
+    HWY_DYNAMIC_DISPATCH(thin_plane)(destination, source, run, columns, rows);
 }
 
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows) {

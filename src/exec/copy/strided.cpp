@@ -29,8 +29,16 @@ void move_plane(std::byte* destination, const std::byte* source, uint64_t run, T
     }
 }
 
-auto plane_mover(uint64_t run, bool may_overlap) {
+bool is_thinning(uint64_t run, TransferAxis columns) {
+    const auto bytes = static_cast<int64_t>(run);
+    const int64_t step = columns.source_stride;
+    return (run == 1 || run == 2 || run == 4) && columns.destination_stride == bytes &&
+           (step == 2 * bytes || step == 3 * bytes || step == 4 * bytes);
+}
+
+auto plane_mover(uint64_t run, TransferAxis columns, bool may_overlap) {
     if (!may_overlap && run >= kCacheLineBytes) return move_far_plane;
+    if (!may_overlap && is_thinning(run, columns)) return thin_plane;
     switch (run) {
         case 1: return move_plane<1>;
         case 2: return move_plane<2>;
@@ -52,7 +60,7 @@ void move_strided(std::byte* destination, const std::byte* source, const isa::Tr
     const bool repeats_element = columns.source_stride == 0 &&
                                  columns.destination_stride == static_cast<int64_t>(run) && run <= sizeof(uint64_t) &&
                                  std::has_single_bit(run);
-    const auto mover = plane_mover(run, loops.rank == 0 || std::abs(destination - source) < kLargestMemory);
+    const auto mover = plane_mover(run, columns, loops.rank == 0 || std::abs(destination - source) < kLargestMemory);
     for_each_point(destination, source, loops, 2, [&](std::byte* to, const std::byte* from) {
         if (repeats_element) {
             fill_rows(to, from, run, run * columns.count, rows);

@@ -45,6 +45,10 @@ void fill_rows(std::byte* destination, const std::byte* source, uint64_t value_b
 void move_far_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
                     isa::TransferAxis rows);
 
+// Packs every second, third or fourth element of 1, 2 or 4 bytes.
+void thin_plane(std::byte* destination, const std::byte* source, uint64_t run, isa::TransferAxis columns,
+                isa::TransferAxis rows);
+
 // Copies rows with stores that go round the caches. fence_streamed_stores must follow.
 void stream_rows(std::byte* destination, const std::byte* source, uint64_t row_bytes, const isa::TransferAxis& rows);
 
