@@ -4,37 +4,40 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <utility>
 
 namespace ascrig::machine {
 
 // Which tasks are certain to have ended. Tasks are numbered as they are submitted.
 class EndedTasks {
 public:
-    bool includes(uint64_t stream, uint64_t serial) const {
+    EndedTasks() = default;
+    // Every task up to that one, except on the streams that have a number of their own.
+    EndedTasks(uint64_t all_up_to, std::map<uint64_t, uint64_t> by_stream)
+        : all_up_to_(all_up_to), latest_(std::move(by_stream)) {}
+
+    uint64_t latest_of(uint64_t stream) const {
         const auto found = latest_.find(stream);
-        return serial <= all_up_to_ || (found != latest_.end() && serial <= found->second);
+        return found != latest_.end() ? found->second : all_up_to_;
     }
+    bool includes(uint64_t stream, uint64_t serial) const { return serial <= latest_of(stream); }
 
     void add(uint64_t stream, uint64_t serial) {
-        if (serial > all_up_to_) latest_[stream] = std::max(latest_[stream], serial);
+        if (!includes(stream, serial)) latest_[stream] = serial;
     }
 
     void add(const EndedTasks& other) {
-        add_all_up_to(other.all_up_to_);
-        for (const auto& [stream, serial] : other.latest_) add(stream, serial);
+        for (const auto& [stream, serial] : other.latest_) latest_.try_emplace(stream, all_up_to_);
+        for (auto& [stream, serial] : latest_) serial = std::max(serial, other.latest_of(stream));
+        all_up_to_ = std::max(all_up_to_, other.all_up_to_);
+        std::erase_if(latest_, [&](const auto& entry) { return entry.second == all_up_to_; });
     }
 
-    void add_all_up_to(uint64_t serial) {
-        all_up_to_ = std::max(all_up_to_, serial);
-        std::erase_if(latest_, [&](const auto& entry) { return entry.second <= all_up_to_; });
-    }
-
-    // Those after the last time that the host waited for all.
     const std::map<uint64_t, uint64_t>& by_stream() const { return latest_; }
 
 private:
     uint64_t all_up_to_ = 0;
-    std::map<uint64_t, uint64_t> latest_;  // by stream
+    std::map<uint64_t, uint64_t> latest_;
 };
 
 // It is fixed at submission, so it does not depend on how the tasks happen to run.
