@@ -47,6 +47,8 @@ bool fits_end(const std::string& pattern, std::string_view text, const char* sep
     return fits(pattern, text) || fits(fmt::format("*{}{}", separator, pattern), text);
 }
 
+std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
 std::string echo(std::string_view word) {
     return fmt::format("\"{}{}\"", printable(word.substr(0, kLongestEcho)), word.size() > kLongestEcho ? "..." : "");
 }
@@ -148,6 +150,30 @@ bool Suppression::matches(const Finding& finding) const {
     if (first_line_of(finding) == nullptr) return is_named({});
     return std::ranges::any_of(finding.locations,
                                [&](const Location& location) { return std::ranges::any_of(location.stack, is_named); });
+}
+
+SuppressionIndex::SuppressionIndex(std::vector<Suppression> suppressions) {
+    for (Suppression& suppression : suppressions) {
+        std::string name = last_part(suppression.file);
+        if (name.find_first_of("*?") != name.npos) name.clear();
+        by_place_[{std::move(name), suppression.line}].push_back(std::move(suppression));
+    }
+}
+
+bool SuppressionIndex::matches(const Finding& finding) const {
+    std::set<std::pair<std::string, int>> places{{"", 0}};
+    for (const Location& location : finding.locations) {
+        for (const SourceLine& source : location.stack) {
+            for (const std::string& path : {source.file, plain_text(source.file), std::string()}) {
+                places.insert({{last_part(path), source.line}, {last_part(path), 0}});
+            }
+        }
+    }
+    return std::ranges::any_of(places, [&](const auto& place) {
+        const auto found = by_place_.find(place);
+        return found != by_place_.end() &&
+               std::ranges::any_of(found->second, [&](const Suppression& one) { return one.matches(finding); });
+    });
 }
 
 std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& name) {

@@ -2,6 +2,7 @@
 //     RULE FILE[:LINE] [function=NAME] [kernel=NAME]  # comment
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,20 @@ struct Suppression {
 
     // By the patterns alone: whether a finding may be suppressed at all is for the caller to say.
     bool matches(const Finding& finding) const;
+};
+
+// A file may have a line for each finding, so a finding is tried only against those that could name its lines.
+class SuppressionIndex {
+public:
+    SuppressionIndex() = default;
+    explicit SuppressionIndex(std::vector<Suppression> suppressions);
+
+    bool empty() const { return by_place_.empty(); }
+    bool matches(const Finding& finding) const;
+
+private:
+    // By the last part of the path, empty if it is a pattern, and by the line.
+    std::map<std::pair<std::string, int>, std::vector<Suppression>> by_place_;
 };
 
 // Both throw Error with the file's name, the line's number and the cause.

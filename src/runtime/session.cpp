@@ -54,7 +54,7 @@ public:
         try {
             options_ = from_environment();
             prepare_reports(options_);
-            suppressions_ = report::read_suppressions(options_.suppression_paths);
+            suppressions_ = report::SuppressionIndex(report::read_suppressions(options_.suppression_paths));
             chip_file_ = read_chip_file(options_.chip_path);
             machine::set_host_stop_handler(on_host_stop);
             on_exit(on_program_exit, nullptr);
@@ -129,8 +129,7 @@ private:
         }
         const std::lock_guard lock(listed_mutex_);
         const auto [known, is_new] = listed_.try_emplace(std::move(key));
-        const auto matches = [&](const report::Suppression& one) { return one.matches(finding); };
-        if (is_new) known->second = std::ranges::any_of(suppressions_, matches);
+        if (is_new) known->second = suppressions_.matches(finding);
         return known->second;
     }
 
@@ -174,7 +173,7 @@ private:
 
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Options options_;
-    std::vector<report::Suppression> suppressions_;
+    report::SuppressionIndex suppressions_;
     mutable std::mutex listed_mutex_;
     mutable std::map<std::string, bool> listed_;
     ChipFile chip_file_;

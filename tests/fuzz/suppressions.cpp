@@ -21,7 +21,8 @@ report::Finding race_at(const std::string& file, int line, const std::string& fu
 void check_offer(const report::Finding& finding) {
     const std::string line = report::suppression_for(finding);
     const std::vector<Suppression> read = report::parse_suppressions(line, "offer");
-    require(read.size() == 1 && read[0].matches(finding), "the offered line suppresses its finding", line);
+    require(read.size() == 1 && report::SuppressionIndex(read).matches(finding),
+            "the offered line suppresses its finding", line);
 }
 
 bool run_suppressions(std::string_view text) {
@@ -40,8 +41,8 @@ bool run_suppressions(std::string_view text) {
     for (Suppression& one : suppressions) {
         require(one.line >= 0 && !one.file.empty(), "a suppression has a place");
         one.rule = "pipe-*";
-        require(one.matches(race_at("/src/" + one.file, std::max(one.line, 1), "ns::" + one.function, one.kernel)),
-                "a pattern matches its own text", one.file);
+        const auto finding = race_at("/src/" + one.file, std::max(one.line, 1), "ns::" + one.function, one.kernel);
+        require(report::SuppressionIndex({one}).matches(finding), "a pattern matches its own text", one.file);
     }
     if (wide_encoding_of(text) == nullptr) {
         std::string windows(kByteOrderMark);

@@ -30,7 +30,9 @@ Finding race() {
 
 bool suppresses(const std::string& text, const Finding& finding) {
     const std::vector<Suppression> suppressions = parse_suppressions(text, "known.txt");
-    return suppressions.size() == 1 && suppressions[0].matches(finding);
+    const bool matches = suppressions.size() == 1 && suppressions[0].matches(finding);
+    EXPECT_EQ(SuppressionIndex(suppressions).matches(finding), matches) << text;
+    return matches;
 }
 
 TEST(Suppressions, MatchAnyLineOfAFinding) {

@@ -36,8 +36,8 @@ def findings(user: User, count: int) -> Words:
 
 
 def suppression_lines(user: User, count: int) -> Words:
-    lines = "".join(f"acl-error other{at}.cpp\n" for at in range(count))
-    return *findings(user, 100), "--suppressions", user.write("known", lines)
+    lines = "".join(f"acl-error findings{count}.cpp:{5 + at}\n" for at in range(count))
+    return *findings(user, count), "--suppressions", user.write("known", lines)
 
 
 def table_rows(user: User, count: int) -> Words:
@@ -66,7 +66,7 @@ KINDS: dict[str, tuple[Callable[[User, int], Words], int, bool]] = {
     "allocations": (load("allocations"), 2000, False),
     "blocks": (load("blocks"), 6000, False),
     "findings": (findings, 500, False),
-    "suppression-lines": (suppression_lines, 3000, False),
+    "suppression-lines": (suppression_lines, 500, False),
     "table-rows": (table_rows, 5000, False),
     "expression-nodes": (expression_nodes, 300, True),
     "judge-cases": (judge_cases, 30, False),
@@ -82,7 +82,7 @@ def main(kinds: list[str]) -> None:
             cells = []
             for count in (usual, 10 * usual):
                 if not compiles:  # fills the cache
-                    user.run(*command(user, count if kind == "findings" else 1))
+                    user.run(*command(user, count if kind in ("findings", "suppression-lines") else 1))
                 ending = user.run(*command(user, count))
                 cells.append(f"{count:7} {ending.cpu_seconds:6.2f} s {ending.peak_bytes / MIB:5.0f} MiB")
             print(f"{kind:18}", *cells, sep="  ", flush=True)
