@@ -39,7 +39,7 @@ HostCompiler describe(const Words& command, bool is_users_choice = false) {
         compiler.identity += word + " " + stamp_of(find_program(word).value_or("")) + "\n";
     }
     if (!kSanitizerFlag.empty() && compiler.is_clang == kIsBuiltByClang) {
-        compiler.sanitizer_flags.emplace_back(kSanitizerFlag);
+        compiler.sanitizer_flags = {std::string(kSanitizerFlag), "-O0"};  // which compiles several times as fast
     }
     // It may be called on to stand in.
     if (!is_users_choice) compiler.identity += stamp_of(find_program("clang++").value_or(""));

@@ -85,6 +85,7 @@ def test_a_timeout_leaves_no_output(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.unsanitized
 def test_memory_is_the_tensors_and_little_more(tmp_path):
     np.save(tmp_path / "x.npy", np.ones((8192, 4096), np.float32))
     command = [ASCRIG, "op", "add", "--in", "x=x.npy", "--in", "y=f32[8192,1]", "--out", "z=/dev/null"]

@@ -21,6 +21,7 @@ def holdings(user, kind, count, *options):
     [("launches", ()), ("launches", ("--no-check",)), ("pipeline", ()), ("streams", ()), ("relay", ())]
     + [("launches", ("--profile",)), ("pipeline", ("--no-check",))] * FULL,
 )
+@pytest.mark.unsanitized
 def test_launches_leak_nothing(user, kind, options):
     count = sized(RECORDED_LAUNCHES * 14 // 10, 100000)
     earlier, later = holdings(user, kind, count, *options)
@@ -30,6 +31,7 @@ def test_launches_leak_nothing(user, kind, options):
     assert (later["descriptors"], later["threads"]) == (earlier["descriptors"], earlier["threads"])
 
 
+@pytest.mark.unsanitized
 def test_waiting_launches_share_what_they_know_of_allocations(user):
     few, many = (holdings(user, "allocations", count)[-1]["heap"] for count in (300, 3000))
     assert many < 10 * few
@@ -47,6 +49,7 @@ def test_findings_read_and_write_each_file_a_few_times(user):
     assert many.written_bytes <= 10 * few.written_bytes
 
 
+@pytest.mark.unsanitized
 def test_a_wide_header_does_not_widen_every_row(user):
     names = "dtype,dims,input_strides,output_strides,measured_cycles" + ",other" * 10000
     ending = user.run("compare", user.write("table.csv", names + "\nfloat32,64,1,1,900" * 2000))

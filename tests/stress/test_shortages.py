@@ -124,6 +124,7 @@ def test_a_result_that_could_not_be_printed_is_an_error(user, command):
 
 @pytest.mark.parametrize("job", ["run", "launch", "op", "project", "fuse"])
 @pytest.mark.parametrize(("kind", "flag", "least"), [(resource.RLIMIT_AS, "-v", 32), (resource.RLIMIT_DATA, "-d", 8)])
+@pytest.mark.unsanitized
 def test_a_cap_on_memory(user, job, kind, flag, least):
     whole = user.run_undisturbed(job)
     user.environment["ASCRIG_OPTIONS"] = "--threads 2"
@@ -136,12 +137,14 @@ def test_a_cap_on_memory(user, job, kind, flag, least):
     assert failures and not failed
 
 
+@pytest.mark.unsanitized
 def test_a_compiler_under_a_cap_on_memory(user):
     user.use_cache(user.folder / "cache")
     ending = user.run("run", LOADS, caps={resource.RLIMIT_DATA: 12 * MIB}, code=2)
     assert "the compiler ran out of memory (`ulimit -d` allows 12 MiB)" in ending.stderr
 
 
+@pytest.mark.unsanitized
 def test_running_out_of_memory_in_a_kernel_is_no_finding(user):
     source = """#include <cstdio>
 __global__ __vector__ void greedy(size_t mebibytes) { std::puts(new char[mebibytes << 20]); }
@@ -153,6 +156,7 @@ __global__ __vector__ void greedy(size_t mebibytes) { std::puts(new char[mebibyt
     assert json.loads((user.folder / "report.json").read_text())["findings"] == []
 
 
+@pytest.mark.unsanitized
 def test_more_threads_than_fit_are_refused(user):
     ending = user.run(*JOBS["op"][0], "--threads", 1024, caps={resource.RLIMIT_AS: 256 * MIB}, code=2)
     assert "cannot start the 1024 threads" in ending.stderr or "out of memory" in ending.stderr
@@ -160,6 +164,7 @@ def test_more_threads_than_fit_are_refused(user):
 
 
 @pytest.mark.skipif(not FULL, reason="it takes seconds")
+@pytest.mark.unsanitized
 def test_running_out_of_mappings(user):
     most = int(Path("/proc/sys/vm/max_map_count").read_text())
     if most > 100000:
