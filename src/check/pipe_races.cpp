@@ -211,7 +211,23 @@ bool PipeRaces::is_vendor_idiom(const Instruction& instruction, const Access& ac
            access.kind == AccessKind::write && earlier.site == instruction.site;
 }
 
-void PipeRaces::flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address) {
+// As in a load, a calculation in place and a store: the sync that the calculation lacks would order the load as well.
+const PipeRaces::Trail* PipeRaces::write_between(Trail& earlier, Pipe to, Address address) {
+    const Strip byte = Strip::of({address, address + 1});
+    const auto is_unknown = [&](Trail& trail, Pipe pipe) {
+        return trail.accesses.first_after(order_.known(pipe).own[track_of(trail.pipe)], byte) != kNowhere;
+    };
+    for (Trail& trail : trails_) {
+        const bool is_third_pipe = trail.pipe != earlier.pipe && trail.pipe != to && trail.pipe != Pipe::s;
+        if (is_third_pipe && trail.kind == AccessKind::write && is_unknown(trail, to) &&
+            !is_unknown(earlier, trail.pipe)) {
+            return &trail;
+        }
+    }
+    return nullptr;
+}
+
+void PipeRaces::flag(const Instruction& instruction, const Access& access, Trail& earlier, Address address) {
     // The documents ask for an event here too, but the scalar pipe has its value before it issues what follows.
     const bool overwrites_scalar_read = earlier.pipe == Pipe::s && earlier.kind == AccessKind::read;
     const Severity severity =
@@ -225,6 +241,13 @@ void PipeRaces::flag(const Instruction& instruction, const Access& access, const
                             noun_of(earlier.kind), isa::describe(earlier.op).api_name, name_of(from)),
                 missing_sync(from, to, access.operand->tensor.buffer != 0),
                 {{earlier.site, noun_of(earlier.kind)}, {instruction.site, noun_of(access.kind)}});
+    if (const Trail* between = write_between(earlier, to, address)) {
+        draft.hint = fmt::format(
+            "{2}{3} writes it in between: put SetFlag<HardEvent::{0}_{1}> after that and WaitFlag<HardEvent::{0}_{1}> "
+            "before the second",
+            name_of(between->pipe), name_of(to), isa::describe(between->op).api_name,
+            machine::describe_site(between->site));
+    }
     if (const PipeOrder::Edge& edge = order_.last_edge(from, to); edge.caller != nullptr) {
         draft.places.push_back({machine::site_of_return_address(edge.caller),
                                 fmt::format("the last {} that {} waited for, which comes before the first access",

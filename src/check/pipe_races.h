@@ -77,7 +77,8 @@ private:
     bool all_rivals(const Trail& trail, Test test) const;
     void compare(const Instruction& instruction, const Access& access, Trail& earlier);
     bool is_vendor_idiom(const Instruction& instruction, const Access& access, const Trail& earlier) const;
-    void flag(const Instruction& instruction, const Access& access, const Trail& earlier, Address address);
+    const Trail* write_between(Trail& earlier, Pipe to, Address address);
+    void flag(const Instruction& instruction, const Access& access, Trail& earlier, Address address);
 
     machine::ObservedCore& core_;
     PipeOrder& order_;

@@ -64,6 +64,18 @@ TEST(PipeRaces, AreFoundAmongHundredsOfCallsOnOneBuffer) {
     }
 }
 
+TEST(PipeRaces, OfOneMissingSyncAllAskForThatSync) {
+    const Outcome outcome = run([](const Scene& scene) {
+        DataCopy(scene.a, scene.in, 64);
+        sync<HardEvent::MTE2_V>();
+        Abs(scene.a, scene.a, 64);
+        DataCopy(scene.out, scene.a, 64);
+    });
+    EXPECT_EQ(outcome.rules(), "pipe-race,pipe-race");
+    EXPECT_THAT(outcome.text(), HasSubstr("writes it in between: put SetFlag<HardEvent::V_MTE3>"));
+    EXPECT_THAT(outcome.text(), testing::Not(HasSubstr("MTE2_MTE3")));
+}
+
 TEST(PipeRaces, NameBothLinesTheBufferAndTheMissingEvent) {
     const Outcome outcome = run([](const Scene& scene) {
         const auto tile = local<float>(8192, 64);  // @buffer
