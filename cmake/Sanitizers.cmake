@@ -1,11 +1,13 @@
 # Builds with a sanitizer. scripts/sanitize runs the tests on such a build.
 set(ASCRIG_SANITIZE "" CACHE STRING "address (which includes undefined behaviour and leaks), thread, or nothing")
 
-# Optimising instrumented code takes far longer than most of it will run. Only the named targets of src/ are spared.
-function(ascrig_unoptimise_except)
+# Optimising instrumented code takes longer than most of it will run. These folders are where the tests spend their time.
+function(ascrig_unoptimise_the_rest)
+    set(busy support chip isa cost tensor exec machine registers check driver fuse)
+    list(TRANSFORM busy PREPEND ascrig_)
     foreach(folder src src/mpi src/operators)
         get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-        list(REMOVE_ITEM targets ${ARGN})
+        list(REMOVE_ITEM targets ${busy})
         foreach(target ${targets})
             set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS -O0)
         endforeach()
@@ -28,19 +30,30 @@ elseif(ASCRIG_SANITIZE STREQUAL "address")
     # An index beyond a vector's size, but within its capacity, is invisible to AddressSanitizer.
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     ascrig_instrument(${ASCRIG_SANITIZER_FLAG})
-    # Release would raise some folders to -O3.
-    set(CMAKE_BUILD_TYPE Sanitize)
-    set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
-    cmake_language(DEFER CALL ascrig_unoptimise_except
-        ascrig_support ascrig_chip ascrig_isa ascrig_cost ascrig_exec ascrig_registers ascrig_check)
 elseif(ASCRIG_SANITIZE STREQUAL "thread")
     set(ASCRIG_SANITIZER_FLAG -fsanitize=thread)
     # The loops over a kernel's memories stay as they are: races there are the kernel's, and a polled flag is one.
     set(uninstrumented ascrig_exec ascrig_registers)
     # g++ warns at each fence that ThreadSanitizer does not see it.
-    set(flags ${ASCRIG_SANITIZER_FLAG} -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    set(flags ${ASCRIG_SANITIZER_FLAG} $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     ascrig_instrument("${flags}" ${uninstrumented})
-    cmake_language(DEFER CALL ascrig_unoptimise_except ${uninstrumented})
 else()
     message(FATAL_ERROR "ASCRIG_SANITIZE is '${ASCRIG_SANITIZE}': it must be address, thread or empty")
 endif()
+# Release would raise some folders to -O3.
+set(CMAKE_BUILD_TYPE Sanitize)
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
+cmake_language(DEFER CALL ascrig_unoptimise_the_rest)
+
+# scripts/sanitize puts these on the PATH, for the tests that link libascrig with the host's own compilers.
+string(REPLACE "clang++" clang c_compiler ${CMAKE_CXX_COMPILER})
+string(REPLACE "g++" gcc c_compiler ${c_compiler})
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(linker_flag -fsanitize-link-c++-runtime)
+endif()
+set(names c++ cc)
+set(compilers ${CMAKE_CXX_COMPILER} ${c_compiler})
+foreach(name compiler IN ZIP_LISTS names compilers)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/compilers/${name} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+        CONTENT "#!/bin/sh\nexec '${compiler}' ${ASCRIG_SANITIZER_FLAG} ${linker_flag} \"$@\"\n")
+endforeach()

@@ -280,12 +280,14 @@ void Toolchain::link(const Words& arguments, const std::string& output) const {
     const Installation& home = installation();
     Words all = arguments;
     append(all, compiler_.sanitizer_flags);
+    // clang puts its sanitizers' code into programs alone.
+    if (!compiler_.sanitizer_flags.empty()) all.emplace_back("-Wl,-z,undefs");
     append(all, {"-o", output, "-L", home.toolkit / "lib64", "-pthread", "-ldl"});
     // Even a program that calls nothing in libascrig owes a report.
     append(all, {"-Wl,--push-state,--no-as-needed", home.library, "-Wl,--pop-state"});
     append(all, {"-Xlinker", "-rpath", "-Xlinker", home.library.parent_path()});
     // gold takes a third of the time. If it has anything to say, the usual linker says it instead.
-    if (std::ranges::all_of(arguments, suits_gold) && find_program("ld.gold")) {
+    if (compiler_.sanitizer_flags.empty() && std::ranges::all_of(arguments, suits_gold) && find_program("ld.gold")) {
         Command quick{.arguments = compiler_.command, .capture = true};
         append(quick.arguments, all);
         quick.arguments.emplace_back("-fuse-ld=gold");

@@ -172,6 +172,7 @@ def test_a_full_disk_is_named(user):
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
+@pytest.mark.unsanitized
 def test_gdb_shows_the_users_lines(user):
     line = line_with(user, "endings.asc", "stray store")
     typed = f"break endings.asc:{line}\nrun\nprint index\ncontinue\n"

@@ -187,6 +187,7 @@ def test_with_no_debugger_the_first_launch_with_an_error_is_the_last(project, th
 
 
 @needs_gdb
+@pytest.mark.unsanitized
 def test_gdb_stops_once_in_the_kernel_and_can_go_on(project):
     commands = ["run", "backtrace", "frame function store_tile", "print offset", "continue"]
     arguments = [word for command in commands for word in ("-ex", command)]
@@ -200,6 +201,7 @@ def test_gdb_stops_once_in_the_kernel_and_can_go_on(project):
 
 
 @needs_gdb
+@pytest.mark.unsanitized
 def test_the_gdb_option_selects_the_users_frame(project):
     done = project.ascrig(*LAUNCH, "--gdb", "--stop-on-error", typed="run\nprint offset\nquit\n", code=3)
     assert "// at: store" in done.stdout
