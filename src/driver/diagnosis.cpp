@@ -146,7 +146,9 @@ std::vector<Mismatch> mismatches(std::string_view messages) {
 
 std::string with_vendor_type_names(std::string messages) {
     constexpr std::pair<std::string_view, std::string_view> kNames[] = {{"ascrig::Float16Format<5>", "half"},
-                                                                        {"ascrig::Float16Format<8>", "bfloat16_t"}};
+                                                                        {"ascrig::Float16Format<8>", "bfloat16_t"},
+                                                                        {"Float16Format<5>", "half"},
+                                                                        {"Float16Format<8>", "bfloat16_t"}};
     for (const auto& [own, vendors] : kNames) {
         for (size_t at = messages.find(own); at != messages.npos; at = messages.find(own, at)) {
             messages.replace(at, own.size(), vendors);

@@ -185,8 +185,9 @@ def test_a_file_with_no_command_is_shown_one(user):
     assert "`ascrig run endings.asc`" in user.start("endings.asc").communicate()[1]
 
 
-def test_compile_errors_call_half_by_its_name(user):
-    stderr = user.run("run", user.write("pointer.asc", "half* h = new bfloat16_t;"), code=2).stderr
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
+def test_compile_errors_call_half_by_its_name(user, compiler):
+    stderr = user.run("run", user.write("pointer.asc", "half* h = new bfloat16_t;"), code=2, ASCRIG_CXX=compiler).stderr
     assert "half" in stderr and "Float16Format" not in stderr
 
 
