@@ -159,5 +159,5 @@ def test_acl_from_c(tmp_path):
     include = Path(__file__).parents[2] / "include/ascendc"
     library = BUILD / "lib"
     flags = ["-std=c99", "-pedantic", "-Wall", "-Werror", f"-I{include}", f"-L{library}", f"-Wl,-rpath,{library}"]
-    subprocess.run(["gcc", PROGRAMS / "plain_c.c", *flags, "-lascrig", "-o", tmp_path / "program"], check=True)
+    subprocess.run(["cc", PROGRAMS / "plain_c.c", *flags, "-lascrig", "-o", tmp_path / "program"], check=True)
     assert subprocess.run([tmp_path / "program"]).returncode == 0
