@@ -14,6 +14,7 @@ function(_tikicpulib_add_chip soc architecture version)
         __NPU_ARCH__=${architecture} __CCE_AICORE__=${version} __DAV_C${version}__)
     target_compile_options(tikicpulib::${soc} INTERFACE -fno-strict-aliasing -ffp-contract=off -fno-omit-frame-pointer
         -fno-optimize-sibling-calls -Wno-narrowing)
+    target_compile_features(tikicpulib::${soc} INTERFACE cxx_std_17)
     target_link_directories(tikicpulib::${soc} INTERFACE "${_tikicpulib_root}/cann/lib64")
     target_link_libraries(tikicpulib::${soc} INTERFACE "${_tikicpulib_root}/cann/lib64/libascrig.so")
 endfunction()

@@ -56,7 +56,7 @@ def test_version_and_chips(shell):
     [
         ("npu", "-G Ninja -DSOC_VERSION=ascend910b3 -DKIND=STATIC", "2201 35 16777216"),
         ("sim", "-DSOC_VERSION=Ascend950PR_9589 -DKIND=SHARED", "3510 35 16777216"),
-        ("cpu", "-DSOC_VERSION=Ascend910B1", "2201 35 0"),
+        ("cpu", "-DSOC_VERSION=Ascend910B1 -DCMAKE_CXX_STANDARD=14", "2201 35 0"),
     ],
 )
 def test_the_older_cmake_build(user, shell, name, options, printed):
