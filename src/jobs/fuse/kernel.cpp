@@ -46,7 +46,7 @@ void FusedLibrary::add(const fuse::Compiled& compiled, const fuse::OperatorName&
         sizes += fmt::format("    {} = symbols[{}];\n", field, place++);
     fuse::Names addresses;
     for (place = 0; place < compiled.program.parameter_count() + 2; ++place)
-        addresses.push_back(fmt::format("addresses[{}]", place));
+        addresses.push_back(fmt::format("static_cast<uint8_t*>(addresses[{}])", place));
     std::string calls;
     for (size_t launch = 0; launch < compiled.launch_count(); ++launch) {
         calls += fmt::format("    if (launch == {}) ::{}{}({});\n", launch, name.snake,
@@ -55,10 +55,11 @@ void FusedLibrary::add(const fuse::Compiled& compiled, const fuse::OperatorName&
     entries_ += fmt::format(R"(#include "op_kernel/{0}.cpp"
 #include "op_host/{0}_plan.h"
 #line 1 "/include/ascrig/entry"
-extern "C" [[gnu::visibility("default")]] void ascrig_tile_{0}({1}Tiling& data, const int64_t* symbols, uint32_t cores, fusion::Launch* launch) {{
+extern "C" [[gnu::visibility("default")]] void ascrig_tile_{0}(void* bytes, const int64_t* symbols, uint32_t cores, fusion::Launch* launch) {{
+    {1}Tiling& data = *static_cast<{1}Tiling*>(bytes);
 {2}    *launch = plan_{0}(data, cores);
 }}
-extern "C" [[gnu::visibility("default")]] void ascrig_call_{0}(size_t launch, uint8_t* const* addresses) {{
+extern "C" [[gnu::visibility("default")]] void ascrig_call_{0}(size_t launch, void* const* addresses) {{
 {3}}}
 )",
                             name.snake, name.camel, sizes, calls);
