@@ -281,7 +281,8 @@ void Toolchain::link(const Words& arguments, const std::string& output) const {
     Words all = arguments;
     append(all, compiler_.sanitizer_flags);
     // clang puts its sanitizers' code into programs alone.
-    if (!compiler_.sanitizer_flags.empty()) all.emplace_back("-Wl,-z,undefs");
+    if (!compiler_.sanitizer_flags.empty() && std::ranges::count(arguments, "-shared") != 0)
+        all.emplace_back("-Wl,-z,undefs");
     append(all, {"-o", output, "-L", home.toolkit / "lib64", "-pthread", "-ldl"});
     // Even a program that calls nothing in libascrig owes a report.
     append(all, {"-Wl,--push-state,--no-as-needed", home.library, "-Wl,--pop-state"});
