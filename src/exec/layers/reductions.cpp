@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exec/conversion/dense.h"
+#include "exec/words.h"
 #include "isa/type_set.h"
 
 namespace ascrig::exec::layers {
@@ -69,7 +70,8 @@ void reduce_axis(const Instruction& instruction) {
     const Floats results({1, details.joins_rows ? size.columns : size.rows});
     const bool has_plain_rows =
         source.type == ElementType::float32 && source.footprint.rank == 1 && !is_on_shadow(instruction);
-    if (has_plain_rows && !details.joins_rows) {
+    const uintptr_t places = reinterpret_cast<uintptr_t>(source.footprint.base) | source.footprint.axes[0].stride;
+    if (has_plain_rows && places % sizeof(float) == 0 && !details.joins_rows) {
         for (uint64_t row = 0; row < size.rows; ++row)
             results[row] = fold_row(details, {reinterpret_cast<const float*>(row_of(source, row)), size.columns});
     } else if (const Floats x = load(instruction, kSrc); details.joins_rows) {
@@ -85,12 +87,14 @@ void reduce_axis(const Instruction& instruction) {
 }
 
 void sum_xors(const Instruction& instruction) {
-    const auto elements = [&](unsigned place) {
-        return reinterpret_cast<int16_t*>(instruction.operands[place].footprint.base);
-    };
-    const int64_t sum = std::inner_product(elements(1), elements(1) + size_of(instruction.operands[1]).columns,
-                                           elements(2), int64_t{0}, std::plus(), std::bit_xor());
-    *elements(0) = static_cast<int16_t>(std::clamp<int64_t>(sum, INT16_MIN, INT16_MAX));
+    const Operand* operands = instruction.operands;
+    const uint64_t bytes = size_of(operands[1]).columns * sizeof(int16_t);
+    int64_t sum = 0;
+    for (uint64_t at = 0; at < bytes; at += sizeof(int16_t)) {
+        sum +=
+            exec::load<int16_t>(operands[1].footprint.base + at) ^ exec::load<int16_t>(operands[2].footprint.base + at);
+    }
+    exec::store(operands[0].footprint.base, static_cast<int16_t>(std::clamp<int64_t>(sum, INT16_MIN, INT16_MAX)));
 }
 
 }  // namespace ascrig::exec::layers
