@@ -38,7 +38,8 @@ bool is_library_code(uintptr_t address) {
     if (dladdr(reinterpret_cast<void*>(address), &frame) == 0) return true;
     dladdr(reinterpret_cast<void*>(&ignore_error), &own);
     const std::string name = std::filesystem::path(frame.dli_fname).filename();
-    return frame.dli_fbase == own.dli_fbase || name.starts_with("libc.so") || name.starts_with("libstdc++.so");
+    return frame.dli_fbase == own.dli_fbase || name == "ascrig" || name.starts_with("libc.so") ||
+           name.starts_with("libstdc++.so");
 }
 
 bool is_library_header(std::string_view file) {
@@ -67,12 +68,22 @@ std::string plain_name(const char* symbol) {
     return name.starts_with("::") ? name.substr(2) : name;
 }
 
-int add_line(void* lines, uintptr_t /*address*/, const char* file, int line, const char* function) {
+const char* symbol_at(uintptr_t address) {
+    const char* found = nullptr;
+    const auto keep = [](void* name, uintptr_t, const char* symbol, uintptr_t, uintptr_t) {
+        *static_cast<const char**>(name) = symbol;
+    };
+    backtrace_syminfo(debug_information(), address, keep, ignore_error, static_cast<void*>(&found));
+    return found;
+}
+
+int add_line(void* lines, uintptr_t address, const char* file, int line, const char* function) {
     if (file == nullptr || line == 0) return 0;
     const std::string path = std::filesystem::path(file).lexically_normal();
-    if (!is_library_header(path)) {
-        static_cast<std::vector<report::SourceLine>*>(lines)->push_back({path, line, plain_name(function)});
-    }
+    if (is_library_header(path)) return 0;
+    // With lines alone, clang describes only the functions that others were inlined into.
+    if (function == nullptr) function = symbol_at(address);
+    static_cast<std::vector<report::SourceLine>*>(lines)->push_back({path, line, plain_name(function)});
     return 0;
 }
 

@@ -1,5 +1,6 @@
 """`ascrig run`: building, the cache, and the verdict."""
 
+import json
 import os
 import shutil
 import signal
@@ -183,6 +184,21 @@ def test_gdb_shows_the_users_lines(user):
 
 def test_a_file_with_no_command_is_shown_one(user):
     assert "`ascrig run endings.asc`" in user.start("endings.asc").communicate()[1]
+
+
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
+def test_a_finding_names_a_function_that_was_not_inlined(user, compiler):
+    source = """#include "kernel_operator.h"
+[[gnu::noinline]] __aicore__ void helper(GM_ADDR x) {
+    AscendC::GlobalTensor<float> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(x));
+    tensor.SetValue(100, 1);
+}
+__global__ __vector__ void outer(GM_ADDR x) { helper(x); }
+"""
+    arguments = user.write("helped.asc", source), "-O0", "--blocks", "1", "--in", "x=f32[8]"
+    (finding,) = user.run("launch", *arguments, code=3, ASCRIG_CXX=compiler).report["findings"]
+    assert '"function": "helper"' in json.dumps(finding) and "host.cpp" not in json.dumps(finding)
 
 
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
