@@ -19,12 +19,21 @@ function(ascrig_instrument options)
     set(name $<TARGET_PROPERTY:NAME>)
     set(python _core nanobind-static)
     add_compile_options("$<$<NOT:$<IN_LIST:${name},${python};${ARGN}>>:${options}>")
-    add_link_options("$<$<NOT:$<IN_LIST:${name},${python}>>:${ASCRIG_SANITIZER_FLAG}>")
+    add_link_options("$<$<NOT:$<IN_LIST:${name},${python}>>:SHELL:${ASCRIG_SANITIZER_FLAG} ${ASCRIG_SANITIZER_LINK_FLAGS}>")
 endfunction()
 
 if(NOT ASCRIG_SANITIZE)
     return()
-elseif(ASCRIG_SANITIZE STREQUAL "address")
+endif()
+
+# By default clang puts its library into programs alone, and a kernel's shared object may leave no symbol undefined.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(ASCRIG_SANITIZER_LINK_FLAGS "-shared-libsan -Wl,-rpath,${runtime}")
+    set(quiet -Qunused-arguments)
+endif()
+
+if(ASCRIG_SANITIZE STREQUAL "address")
     # g++ leaves the last out of `undefined`.
     set(ASCRIG_SANITIZER_FLAG -fsanitize=address,undefined,float-cast-overflow)
     # An index beyond a vector's size, but within its capacity, is invisible to AddressSanitizer.
@@ -45,16 +54,20 @@ set(CMAKE_BUILD_TYPE Sanitize)
 set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
 cmake_language(DEFER CALL ascrig_unoptimise_the_rest)
 
-# scripts/sanitize puts these on the PATH, for the tests that link libascrig with the host's own compilers.
+# scripts/sanitize puts these on the PATH.
+function(ascrig_stand_in name command)
+    file(WRITE ${PROJECT_BINARY_DIR}/stand-ins/${name} "#!/bin/sh\n${command} \"$@\"\n")
+    file(CHMOD ${PROJECT_BINARY_DIR}/stand-ins/${name} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+# Some tests link libascrig with the host's own compilers.
 string(REPLACE "clang++" clang c_compiler ${CMAKE_CXX_COMPILER})
 string(REPLACE "g++" gcc c_compiler ${c_compiler})
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    set(linker_flag -fsanitize-link-c++-runtime)
+set(flags "${ASCRIG_SANITIZER_FLAG} ${ASCRIG_SANITIZER_LINK_FLAGS} ${quiet}")
+ascrig_stand_in(c++ "exec '${CMAKE_CXX_COMPILER}' ${flags}")
+ascrig_stand_in(cc "exec '${c_compiler}' ${flags}")
+# Open MPI leaks, from modules that it unloads before they could be named in a suppression.
+find_program(ASCRIG_MPIRUN mpirun)
+if(ASCRIG_MPIRUN)
+    ascrig_stand_in(mpirun "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec '${ASCRIG_MPIRUN}'")
 endif()
-set(names c++ cc)
-set(compilers ${CMAKE_CXX_COMPILER} ${c_compiler})
-foreach(name compiler IN ZIP_LISTS names compilers)
-    set(script ${PROJECT_BINARY_DIR}/compilers/${name})
-    file(WRITE ${script} "#!/bin/sh\nexec '${compiler}' ${ASCRIG_SANITIZER_FLAG} ${linker_flag} \"$@\"\n")
-    file(CHMOD ${script} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
-endforeach()

@@ -85,6 +85,7 @@ ascrig_unite(ascrig_jobs)
 # It spends its time waiting for the compiler.
 target_compile_options(ascrig_jobs PRIVATE $<$<CONFIG:Release>:-O1>)
 if(ASCRIG_SANITIZE)
-    target_compile_definitions(ascrig_driver PRIVATE ASCRIG_SANITIZER_FLAG="${ASCRIG_SANITIZER_FLAG}")
+    target_compile_definitions(ascrig_driver PRIVATE ASCRIG_SANITIZER_FLAG="${ASCRIG_SANITIZER_FLAG}"
+        ASCRIG_SANITIZER_LINK_FLAGS="${ASCRIG_SANITIZER_LINK_FLAGS}")
 endif()
 include(jobs/sweep/Build.cmake)

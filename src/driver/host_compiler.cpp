@@ -14,8 +14,10 @@ namespace fs = std::filesystem;
 
 #ifdef ASCRIG_SANITIZER_FLAG
 constexpr std::string_view kSanitizerFlag = ASCRIG_SANITIZER_FLAG;
+constexpr std::string_view kSanitizerLinkFlags = ASCRIG_SANITIZER_LINK_FLAGS;
 #else
 constexpr std::string_view kSanitizerFlag;
+constexpr std::string_view kSanitizerLinkFlags;
 #endif
 #ifdef __clang__
 constexpr bool kIsBuiltByClang = true;
@@ -77,6 +79,11 @@ HostCompiler find_host_compiler() {
 std::optional<HostCompiler> find_clang() {
     const auto program = find_program("clang++");
     return program ? std::optional(describe({*program})) : std::nullopt;
+}
+
+Words sanitizer_link_flags() {
+    const std::vector<std::string_view> flags = split_at(kSanitizerLinkFlags, " ");
+    return {flags.begin(), flags.end()};
 }
 
 std::optional<HostCompiler> linker_instead_of(const HostCompiler& compiler) {

@@ -21,6 +21,9 @@ HostCompiler find_host_compiler();
 
 std::optional<HostCompiler> find_clang();
 
+// None, unless libascrig is sanitized.
+Words sanitizer_link_flags();
+
 // The compiler that must link in this one's place, if libascrig needs the other's sanitizer library.
 std::optional<HostCompiler> linker_instead_of(const HostCompiler& compiler);
 

@@ -280,9 +280,7 @@ void Toolchain::link(const Words& arguments, const std::string& output) const {
     const Installation& home = installation();
     Words all = arguments;
     append(all, compiler_.sanitizer_flags);
-    // clang puts its sanitizers' code into programs alone.
-    if (!compiler_.sanitizer_flags.empty() && std::ranges::count(arguments, "-shared") != 0)
-        all.emplace_back("-Wl,-z,undefs");
+    append(all, sanitizer_link_flags());
     append(all, {"-o", output, "-L", home.toolkit / "lib64", "-pthread", "-ldl"});
     // Even a program that calls nothing in libascrig owes a report.
     append(all, {"-Wl,--push-state,--no-as-needed", home.library, "-Wl,--pop-state"});

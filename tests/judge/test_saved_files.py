@@ -37,6 +37,7 @@ def test_a_listed_file_that_is_missing_is_one_invalid_case(desk):
 def test_a_header_in_utf_16_is_named(desk, encoding):
     desk.write("code.h", "#pragma once\r\nconstexpr int kCode = 0;\r\n".encode(encoding))
     desk.write("a.cpp", '#include "code.h"\nint main() { return kCode; }')
+    desk.environment["ASCRIG_CXX"] = "g++"  # clang says so itself
     assert "code.h:1: error: this file is in UTF-16" in desk.run("run", "a.cpp", code=2).stderr
 
 

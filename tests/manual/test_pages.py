@@ -23,6 +23,7 @@ def reader(tmp_path_factory):
     path = os.pathsep.join([str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
     # Options that the developer has set would change what is printed.
     kept = {name: value for name, value in os.environ.items() if name not in ("ASCRIG_OPTIONS", "CLICOLOR_FORCE")}
+    kept["ASCRIG_CXX"] = "g++"  # the compilers name functions differently
     with Reader(folder, kept | {"PATH": path, "PYTHONPATH": str(BUILD / "python")}) as reader:
         yield reader
 

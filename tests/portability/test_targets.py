@@ -43,7 +43,8 @@ def test_a_lesser_target_gives_the_same_bits_or_stays_within_the_bounds(best, ta
     assert comparison.beyond_bounds(found, comparison.BOUNDS) == {}
     # The cap reaches SLEEF and the GEMM kernel: both differ exactly where it takes fused multiply-adds away.
     loses_fma = "avx2" in TARGETS and target != "avx2"
-    assert (("arithmetic", "Exp", "float") in found) == loses_fma
+    fuses_in_sleef = os.environ.get("BUILT_BY") != "Clang"  # whose build calls the plain forms on wide targets
+    assert (("arithmetic", "Exp", "float") in found) == (loses_fma and fuses_in_sleef)
     assert (("cube", "Mmad of float", "float") in found) == loses_fma
 
 

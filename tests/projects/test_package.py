@@ -14,8 +14,8 @@ def built(desk):
         """
         cmake -S project -B build && cmake --build build --target binary package
         build/custom_opp_*.run --install-path="$PWD/opp"
-        g++ -g -c project/main.cpp -I"$ASCEND_HOME_PATH/include" -Iopp/vendors/acme/op_api/include
-        g++ main.o -L"$ASCEND_HOME_PATH/lib64" -Lopp/vendors/acme/op_api/lib -lcust_opapi -lnnopbase -pthread -o main
+        c++ -g -c project/main.cpp -I"$ASCEND_HOME_PATH/include" -Iopp/vendors/acme/op_api/include
+        c++ main.o -L"$ASCEND_HOME_PATH/lib64" -Lopp/vendors/acme/op_api/lib -lcust_opapi -lnnopbase -pthread -o main
         """
     )
     return desk

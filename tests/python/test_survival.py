@@ -24,7 +24,8 @@ def children_of(process):
 
 def is_running(process):
     with contextlib.suppress(OSError):
-        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        has_threads = len(list(Path(f"/proc/{process}/task").iterdir())) > 1  # the first may end before them
+        return has_threads or Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "Z"
     return False
 
 
@@ -113,6 +114,7 @@ def test_workers_are_few_and_end_with_their_kernels():
     assert children_of(os.getpid()) == []
 
 
+@pytest.mark.unsanitized
 def test_calls_leak_no_memory_and_a_large_one_gives_its_own_back():
     ascrig.stop_workers()
     subtract = ascrig.Operator("sub")

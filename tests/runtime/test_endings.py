@@ -18,7 +18,10 @@ CRASHES = [
     ("call_abort", "SIGABRT", signal.SIGABRT),
     ("throw_exception", "out of luck", signal.SIGABRT),
 ]
-CRASHES_UNDER_A_LOCK = [("corrupt_heap", "SIGABRT", signal.SIGABRT), ("print_bad_string", "SIGSEGV", signal.SIGSEGV)]
+CRASHES_UNDER_A_LOCK = [
+    pytest.param("corrupt_heap", "SIGABRT", signal.SIGABRT, marks=pytest.mark.unsanitized),
+    ("print_bad_string", "SIGSEGV", signal.SIGSEGV),
+]
 
 
 @dataclass

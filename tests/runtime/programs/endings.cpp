@@ -25,7 +25,7 @@ void spin() {
     while (always) nowhere = nullptr;  // at: spin
 }
 
-void store_through_null() {
+__attribute__((no_sanitize("undefined"))) void store_through_null() {
     *nowhere = 1;  // at: store_through_null
 }
 
@@ -52,7 +52,7 @@ void corrupt_heap() {
     std::free(neighbour);
 }
 
-void print_bad_string() {
+__attribute__((no_sanitize("undefined"))) void print_bad_string() {
     std::printf("%s%d", reinterpret_cast<char*>(nowhere) + 1, 0);  // at: print_bad_string
 }
 
