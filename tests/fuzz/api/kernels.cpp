@@ -1,6 +1,7 @@
 // Any calls with any parameters end in a result or a finding, and the same with the checker as without it.
 // The first byte picks the chip and the kind of kernel. Each call is a byte that names it, and then its arguments.
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "../target.h"
@@ -78,6 +79,9 @@ public:
             result.has_race |= finding.rule == report::Rule::core_race;
             if (finding.stopped) result.stops.append(report::describe(finding.rule).name).append(" ");
         }
+        // A word that is read twice may be taken for a polled flag, whose first read gets the old bytes and is no race.
+        result.has_race |=
+            kind == KernelKind::mix_1_2 && std::memcmp(global_.small.address, values_.data(), kSmallBytes) != 0;
         require(has_faulted == !result.stops.empty(), "a launch faults if and only if a finding stops it",
                 result.stops);
         require(has_faulted || result.ended_cores == each_core.size(), "a core ends or is stopped");
