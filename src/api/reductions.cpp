@@ -91,7 +91,7 @@ void expect_no_feedback(Core& core, const Instruction& instruction, const Reduct
     const Lanes& lanes = instruction.lanes;
     const Footprint& source = instruction.operands[details.source].footprint;
     const auto repeats = static_cast<int64_t>(isa::repeat_count(lanes));
-    const int64_t distance = instruction.operands[0].footprint.base - source.base;
+    const int64_t distance = isa::distance(source.base, instruction.operands[0].footprint.base);
     const bool blocks_abut = source.layout == Layout::contiguous || source.block_stride == kBlockBytes;
     const bool may_meet = distance + repeats * details.dst_repeat_stride >= 0 && distance < repeats * src_repeat_stride;
     if (!may_meet || !blocks_abut || src_repeat_stride == 0 || repeats > UINT16_MAX) return;

@@ -20,6 +20,12 @@ struct Extent {
 // Further than any memory reaches. Extents that would overflow are clamped to it.
 inline constexpr int64_t kFarthest = int64_t{1} << 60;
 
+// Between addresses that nothing has bounded yet. An extent can be added to it.
+inline int64_t distance(const std::byte* from, const std::byte* to) {
+    const auto bytes = static_cast<int64_t>(reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from));
+    return std::clamp(bytes, -kFarthest, kFarthest);
+}
+
 // Repeats the footprint's run along more axes, innermost first.
 inline void add_axes(Footprint& footprint, std::initializer_list<Axis> axes) {
     if (footprint.layout != Layout::strided) footprint.rank = 0;

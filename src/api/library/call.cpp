@@ -71,7 +71,7 @@ void LibraryCall::add_scratch(const TensorRef* given, ScratchNeed need) {
         expect_disjoint(place, other);
         const Footprint& footprint = instruction.operands[other].footprint;
         const isa::Extent extent = isa::extent_of(footprint, instruction.lanes);
-        const int64_t distance = footprint.base - tensor.address;
+        const int64_t distance = isa::distance(tensor.address, footprint.base);
         if (!extent.empty() && distance + extent.end > 0) {
             used = std::min<uint64_t>(used, std::max<int64_t>(distance + extent.begin, 0));
         }

@@ -12,7 +12,7 @@ namespace {
 
 // Strided operands may interleave, so extents that meet prove nothing: the bytes between them are marked one by one.
 bool share_a_byte(const Footprint& first, const Footprint& second, const Lanes& lanes, int64_t memory_bytes) {
-    const int64_t shift = second.base - first.base;
+    const int64_t shift = isa::distance(first.base, second.base);
     const isa::Extent first_extent = isa::extent_of(first, lanes);
     const isa::Extent second_extent = isa::extent_of(second, lanes);
     const int64_t begin = std::max(first_extent.begin, second_extent.begin + shift);

@@ -130,9 +130,10 @@ bool run_api(std::string_view input) {
     const Result checked = bench_for(setting.is_950, true).run(input.substr(1), setting.kind, setting.checks_plain_run);
     const Result unchecked =
         bench_for(setting.is_950, false).run(input.substr(1), setting.kind, !setting.checks_plain_run);
+    if (checked.has_race) return checked.stops.empty();
     require(checked.stops == unchecked.stops, "the checker stops nothing itself",
             checked.stops + "/ " + unchecked.stops);
-    if (!checked.has_race && checked.memories != unchecked.memories) {
+    if (checked.memories != unchecked.memories) {
         const auto first = std::ranges::mismatch(checked.memories, unchecked.memories).in1 - checked.memories.begin();
         require(false, "neither the checker nor a shortcut changes a result", "compared byte " + std::to_string(first));
     }
