@@ -20,6 +20,11 @@ struct Extent {
 // Further than any memory reaches. Extents that would overflow are clamped to it.
 inline constexpr int64_t kFarthest = int64_t{1} << 60;
 
+inline bool is_aligned(const std::byte* address, ElementType type) {
+    const unsigned bytes = std::clamp<unsigned>(bits_of(type) / 8, 1, sizeof(uint64_t));
+    return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+}
+
 // Between addresses that nothing has bounded yet. An extent can be added to it.
 inline int64_t distance(const std::byte* from, const std::byte* to) {
     const auto bytes = static_cast<int64_t>(reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from));

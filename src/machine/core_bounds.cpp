@@ -95,6 +95,22 @@ void RunningCore::bound_slowly(const char* api_name, const Operand& operand, isa
                                      allocation.bytes, &allocation};
 }
 
+// Copies move bytes. The host computes only on elements that lie at a multiple of their size.
+void RunningCore::require_whole_elements(const Instruction& instruction) {
+    const isa::Operation& operation = isa::describe(instruction.op);
+    if (operation.family == isa::Family::copy) return;
+    for (const Operand& operand : instruction) {
+        if (operand.tensor.memory >= Memory::gm || isa::is_aligned(operand.footprint.base, operand.type)) continue;
+        stop(
+            {report::Rule::misaligned,
+             fmt::format("{}: {} starts at offset {} of {}, which is no multiple of the size of {}", operation.api_name,
+                         operand.name, operand.footprint.base - memories_.base(operand.tensor.memory),
+                         name_of(operand.tensor.memory), name_of(operand.type)),
+             "an offset that is taken before ReinterpretCast counts the old type's elements",
+             {{instruction.site != 0 ? instruction.site : site(), operand.writes() ? "write" : "read"}}});
+    }
+}
+
 std::string RunningCore::describe_address(const void* address) const {
     const auto* byte = static_cast<const std::byte*>(address);
     if (fiber_.is_in_guard(address)) return fmt::format("beyond the core's stack of {} KiB", Fiber::kStackBytes >> 10);

@@ -62,7 +62,9 @@ void RunningCore::issue(Instruction& instruction) {
 void RunningCore::execute(Instruction& instruction) {
     const Operand* in_gm = nullptr;
     bool has_late = false;
+    uintptr_t address_bits = 0;
     for (const Operand& operand : instruction) {
+        address_bits |= reinterpret_cast<uintptr_t>(operand.footprint.base);
         if (operand.tensor.memory == Memory::gm) in_gm = &operand;
         if (operand.late) {
             has_late = true;
@@ -70,6 +72,7 @@ void RunningCore::execute(Instruction& instruction) {
             bound(instruction, operand);
         }
     }
+    if (address_bits % sizeof(uint64_t) != 0) require_whole_elements(instruction);
     if (has_late) resolve(instruction);
     if (is_observed_) {
         // Observers sample what is stored.

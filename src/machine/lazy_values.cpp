@@ -99,7 +99,8 @@ bool LazyValues::prepare(Instruction& instruction) {
             const Value& value = values_[index];
             if (!overlaps(begin, end, value.destination, value.bytes)) continue;
             if (value.kind == Kind::loaded && operand.role == Role::read && begin >= value.destination &&
-                end <= value.destination + value.bytes && may_read_elsewhere(instruction.op)) {
+                end <= value.destination + value.bytes && may_read_elsewhere(instruction.op) &&
+                isa::is_aligned(value.sources[0] + (operand.footprint.base - value.destination), operand.type)) {
                 operand.footprint.base = value.sources[0] + (operand.footprint.base - value.destination);
                 reads_gm = true;
             } else {

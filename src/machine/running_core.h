@@ -193,6 +193,7 @@ private:
     void run_deferred(FunctionStep& function, SiteId at);
 
     void bound(const Instruction& instruction, const Operand& operand);
+    void require_whole_elements(const Instruction& instruction);
     void bound_any(const Instruction& instruction, const Operand& operand);
     CachedRegion& recent_region(const TensorRef& tensor) {
         return recent_regions_[reinterpret_cast<uintptr_t>(tensor.origin) * 0x9E3779B97F4A7C15 >> 58];

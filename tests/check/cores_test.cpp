@@ -176,11 +176,11 @@ TEST(Polling, EachWayOfPollingMakesAnEdge) {
               "");
     EXPECT_EQ(exchange([](const Memories& gm) {
                   sync<HardEvent::MTE3_S>();
-                  *static_cast<volatile int32_t*>(own_flag(gm)) = 1;
+                  __atomic_store_n(own_flag(gm), 1, __ATOMIC_RELAXED);
                   flush(own_flag(gm));
                   do {
                       flush(next_flag(gm));
-                  } while (*static_cast<volatile int32_t*>(next_flag(gm)) == 0);
+                  } while (__atomic_load_n(next_flag(gm), __ATOMIC_RELAXED) == 0);
               }).text(),
               "");
     const auto count_up = [](const Memories& gm) {

@@ -79,6 +79,17 @@ TEST(Bounds, AnOffsetCannotReachAnotherAllocation) {
     EXPECT_EQ(second[0], 1);
 }
 
+TEST(Bounds, ACoreStopsAtElementsThatStraddleTheirSize) {
+    for (const uint32_t offset : {1, 2, 4}) {
+        Rig rig(ascend_910b(), {.check = false});
+        const Outcome outcome = rig.run([&] {
+            const auto floats = local<uint8_t>(0, 1024)[offset].ReinterpretCast<float>();
+            Abs(local<float>(1024, 64), floats, 64);
+        });
+        EXPECT_EQ(outcome.rules(), offset == 4 ? "" : "misaligned") << outcome.text();
+    }
+}
+
 TEST(Bounds, EachKindOfStrayAddressIsNamed) {
     const auto message_of = [](const std::function<void(Rig&)>& scenario) {
         Rig rig;

@@ -70,8 +70,7 @@ void reduce_axis(const Instruction& instruction) {
     const Floats results({1, details.joins_rows ? size.columns : size.rows});
     const bool has_plain_rows =
         source.type == ElementType::float32 && source.footprint.rank == 1 && !is_on_shadow(instruction);
-    const uintptr_t places = reinterpret_cast<uintptr_t>(source.footprint.base) | source.footprint.axes[0].stride;
-    if (has_plain_rows && places % sizeof(float) == 0 && !details.joins_rows) {
+    if (has_plain_rows && !details.joins_rows) {
         for (uint64_t row = 0; row < size.rows; ++row)
             results[row] = fold_row(details, {reinterpret_cast<const float*>(row_of(source, row)), size.columns});
     } else if (const Floats x = load(instruction, kSrc); details.joins_rows) {
