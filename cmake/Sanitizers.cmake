@@ -36,6 +36,10 @@ endif()
 if(ASCRIG_SANITIZE STREQUAL "address")
     # g++ leaves the last out of `undefined`.
     set(ASCRIG_SANITIZER_FLAG -fsanitize=address,undefined,float-cast-overflow)
+    # g++'s shared libubsan ignores log_path: libasan takes the call that would set it. A private copy keeps that call.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        set(ASCRIG_SANITIZER_LINK_FLAGS "-static-libubsan -Wl,--exclude-libs,libubsan.a")
+    endif()
     # An index beyond a vector's size, but within its capacity, is invisible to AddressSanitizer.
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     ascrig_instrument(${ASCRIG_SANITIZER_FLAG})
