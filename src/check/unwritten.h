@@ -23,9 +23,9 @@ class Unwritten {
 public:
     struct Origin {
         std::string what;  // "UB offset 64 was never written"
-        machine::Draft::Place place;
-        SiteId first_use;
-        bool is_gm;
+        machine::Draft::Place place{};
+        SiteId first_use = 0;
+        bool is_gm = false;
         std::optional<machine::Draft> fault{};  // if the bytes were written, and a fault makes them worthless
     };
     // The unwritten parts of a parcel, in bits from the start of its memory.
