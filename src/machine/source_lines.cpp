@@ -38,8 +38,11 @@ bool is_library_code(uintptr_t address) {
     if (dladdr(reinterpret_cast<void*>(address), &frame) == 0) return true;
     dladdr(reinterpret_cast<void*>(&ignore_error), &own);
     const std::string name = std::filesystem::path(frame.dli_fname).filename();
-    return frame.dli_fbase == own.dli_fbase || name == "ascrig" || name.starts_with("libc.so") ||
-           name.starts_with("libstdc++.so");
+    // A sanitizer's library wraps `backtrace` and `malloc`, and g++'s comes with its source lines.
+    constexpr std::string_view kLibraries[] = {"libc.so",    "libstdc++.so", "libasan.so",
+                                               "libtsan.so", "liblsan.so",   "libclang_rt."};
+    return frame.dli_fbase == own.dli_fbase || name == "ascrig" ||
+           std::ranges::any_of(kLibraries, [&](std::string_view library) { return name.starts_with(library); });
 }
 
 bool is_library_header(std::string_view file) {

@@ -210,3 +210,10 @@ def test_compile_errors_call_half_by_its_name(user, compiler):
 def test_a_tiling_key_in_a_directive_asks_for_its_value(user):
     source = user.write("keyed.asc", '#include "kernel_operator.h"\n#if TILING_KEY_VAR == 1\n#endif\n')
     assert "-DTILING_KEY_VAR=KEY" in user.run("run", source, code=2).stderr
+
+
+@pytest.mark.unsanitized
+def test_a_sanitizers_library_is_not_the_place_of_a_finding(user):
+    source = user.write("sanitized.cpp", '#include "acl/acl.h"\nint main(int count, char**) { aclrtFree(&count); }\n')
+    (finding,) = user.run("run", source, "-X-fsanitize=address", ASCRIG_CXX="g++").report["findings"]
+    assert [(Path(place["file"]).name, place["line"]) for place in finding["locations"]] == [(source, 2)]
