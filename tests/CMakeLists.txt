@@ -24,14 +24,20 @@ function(ascrig_test name)
     gtest_discover_tests(test_${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-# ascrig_pytest(<name>) makes a test of each test_*.py in the current folder. ASCRIG_BUILD_DIR leads them to the build.
 find_program(ASCRIG_PYTHON python3 HINTS /usr/bin REQUIRED)
+# Some start thousands of processes, and a sanitized one takes ten times as long to load.
+set(ASCRIG_PYTEST_SECONDS 900)
+if(ASCRIG_SANITIZE)
+    set(ASCRIG_PYTEST_SECONDS 3600)
+endif()
+
+# ascrig_pytest(<name>) makes a test of each test_*.py in the current folder. ASCRIG_BUILD_DIR leads them to the build.
 function(ascrig_pytest name)
     file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
     foreach(script ${scripts})
         get_filename_component(stem ${script} NAME_WE)
         add_test(NAME ${name}.${stem} COMMAND ${ASCRIG_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
-        set_tests_properties(${name}.${stem} PROPERTIES TIMEOUT 900
+        set_tests_properties(${name}.${stem} PROPERTIES TIMEOUT ${ASCRIG_PYTEST_SECONDS}
             ENVIRONMENT "ASCRIG_BUILD_DIR=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
     endforeach()
 endfunction()

@@ -14,5 +14,6 @@ foreach(script ${scripts})
     endif()
     add_test(NAME python.${stem} COMMAND ${python} -m pytest -q -p no:cacheprovider ${script})
     # pytest exits with 5 if it skipped the whole file.
-    set_tests_properties(python.${stem} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 5 ENVIRONMENT "${environment}")
+    set_tests_properties(python.${stem} PROPERTIES TIMEOUT ${ASCRIG_PYTEST_SECONDS} SKIP_RETURN_CODE 5
+        ENVIRONMENT "${environment}")
 endforeach()
