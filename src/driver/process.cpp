@@ -149,10 +149,11 @@ pid_t start(const Command& command, const Streams& streams, const HeldSignals& s
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent) _exit(1);
         signals.release();
-        if (command.most_data_bytes != 0) lower_data_cap(command.most_data_bytes);
         if (command.input) dup2(streams.input.descriptor(), STDIN_FILENO);
         if (command.capture) dup2(streams.output.descriptor(), STDOUT_FILENO);
         if (command.capture) dup2(streams.errors.descriptor(), STDERR_FILENO);
+        // Last, since a sanitizer's `dup2` allocates, and its process is far past any cap.
+        if (command.most_data_bytes != 0) lower_data_cap(command.most_data_bytes);
         if (command.body) {
             close(failure[1]);
             environ = envp.data();
