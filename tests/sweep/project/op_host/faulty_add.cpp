@@ -30,7 +30,7 @@ void cut(FaultyAddTilingData& data, uint32_t tile, uint32_t bytes, const std::st
     if (fault == "four_bit_rows" && data.row != 0) data.tail = data.tail / data.row % 16 * data.row;
 }
 
-uint32_t share(FaultyAddTilingData& data, const std::string& fault) {
+__attribute__((no_sanitize("undefined"))) uint32_t share(FaultyAddTilingData& data, const std::string& fault) {
     uint32_t tiles = divide_up(data.count, data.tile);
     if (fault == "eight_bit_tiles" && tiles > 0) tiles = std::max<uint8_t>(tiles, 1);
     data.tiles_per_core = std::max<uint64_t>(divide_up(tiles, kCores), 1);
