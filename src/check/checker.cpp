@@ -41,23 +41,23 @@ public:
     void host_accessed(const HostAccess& access, std::vector<Occurrence>& found) override {
         constexpr AccessKind kKinds[] = {AccessKind::read, AccessKind::write, AccessKind::free};
         const AccessKind kind = kKinds[static_cast<unsigned>(access.kind)];
-        AllocationLog& log = shared_.log_of(access.allocation, 0);
+        const std::shared_ptr<AllocationLog> log = shared_.log_of(access.allocation, 0);
         if (kind == AccessKind::free) shared_.note_freed(access.allocation);
         if (access.bytes == 0) return;
         const Range range{address_of(access.address), address_of(access.address + access.bytes)};
         if (kind == AccessKind::read && access.leaves_gm && access.order.follows_all)
-            check_read_back(access, log, range, found);
+            check_read_back(access, *log, range, found);
         AccessSet accesses;
         accesses.add(Strip::of(range), 1);
-        log.publish({access.site, {access.order.serial, {}}, kind, 0, access.order.stream, nullptr, ""}, access.order,
-                    shared_.rank_order.inherited_by(access.order), accesses);
+        log->publish({access.site, {access.order.serial, {}}, kind, 0, access.order.stream, nullptr, ""}, access.order,
+                     shared_.rank_order.inherited_by(access.order), accesses);
     }
 
     void settled(std::vector<Occurrence>& found) override { shared_.settle(found); }
 
     std::string describe_last_write(const machine::Allocation& allocation, const void* address) override {
         const std::optional<FlagWords::Write> write =
-            shared_.log_of(allocation, 0).flags.last_write(address_of(address));
+            shared_.log_of(allocation, 0)->flags.last_write(address_of(address));
         if (!write) return ", which no core is seen to have written";
         return fmt::format(", last written by {}{}", to_string(write->core.name), machine::describe_site(write->site));
     }

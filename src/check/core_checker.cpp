@@ -256,7 +256,7 @@ private:
     [[gnu::noinline]] AllocationLog* find_log(const TensorRef& tensor) {
         const machine::Allocation* allocation = core_.allocation_of(tensor);
         if (allocation == nullptr) return nullptr;
-        AllocationLog* log = &shared_.log_of(*allocation, order_.core().launch);
+        AllocationLog* log = shared_.log_of(*allocation, order_.core().launch).get();
         if (std::ranges::find(logs_, log) == logs_.end()) logs_.push_back(log);
         return log;
     }

@@ -6,13 +6,13 @@
 
 namespace ascrig::check {
 
-AllocationLog& SharedState::log_of(const machine::Allocation& allocation, uint64_t launch) {
+std::shared_ptr<AllocationLog> SharedState::log_of(const machine::Allocation& allocation, uint64_t launch) {
     const std::lock_guard lock(mutex_);
-    std::unique_ptr<AllocationLog>& log = logs_[allocation.serial];
-    if (!log) log = std::make_unique<AllocationLog>(allocation);
+    std::shared_ptr<AllocationLog>& log = logs_[allocation.serial];
+    if (!log) log = std::make_shared<AllocationLog>(allocation);
     used_since_settled_.insert(allocation.serial);
     if (launch != 0) launches_[launch].allocations.insert(allocation.serial);
-    return *log;
+    return log;
 }
 
 void SharedState::note_freed(const machine::Allocation& allocation) {

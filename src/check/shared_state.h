@@ -17,7 +17,8 @@ namespace ascrig::check {
 class SharedState {
 public:
     // `launch` is 0 for a call of the host's. The log lives until the host has freed it and no work can reach it.
-    AllocationLog& log_of(const machine::Allocation& allocation, uint64_t launch);
+    // Such a call must hold it meanwhile: another thread of the host's may settle at any moment.
+    std::shared_ptr<AllocationLog> log_of(const machine::Allocation& allocation, uint64_t launch);
     void note_freed(const machine::Allocation& allocation);
     // To be reported at the launch's end, unless it has a race between cores.
     void add_unless_racy(uint64_t launch, std::vector<machine::Occurrence> occurrences);
@@ -38,7 +39,7 @@ private:
     void forget_unreachable();
 
     std::mutex mutex_;
-    std::map<uint64_t, std::unique_ptr<AllocationLog>> logs_;  // by the allocation's serial number
+    std::map<uint64_t, std::shared_ptr<AllocationLog>> logs_;  // by the allocation's serial number
     std::set<uint64_t> used_since_settled_;
     std::map<uint64_t, std::weak_ptr<const machine::Allocation>> freed_;
     size_t freed_at_next_look_ = 0;

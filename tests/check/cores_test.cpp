@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "support/kernels.h"
 #include "support/rig.h"
 
@@ -425,6 +427,18 @@ TEST(TaskRaces, TheHostMustWaitBeforeItCopiesOrFrees) {
     waits.machine.release(waits.data);
     EXPECT_EQ(waits.end().text(), "");
     EXPECT_EQ(value, 1);
+}
+
+// Each wait lets the checker forget what was freed. ThreadSanitizer is the surest judge of this.
+TEST(TaskRaces, OneHostThreadMayFreeWhileAnotherWaits) {
+    Rig rig(ascend_910b(), {.observe = true});
+    {
+        const std::jthread waiter([&](const std::stop_token& stop) {
+            while (!stop.stop_requested()) rig.machine().synchronize(rig.stream());
+        });
+        for (int turn = 0; turn < 500; ++turn) EXPECT_TRUE(rig.machine().release(rig.upload<int32_t>({turn})));
+    }
+    EXPECT_EQ(rig.outcome().text(), "");
 }
 
 }  // namespace
