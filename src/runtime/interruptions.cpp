@@ -53,6 +53,7 @@ struct Watchdog {
     pid_t process = getpid();
     Clock::time_point start;
     sem_t crashed{};
+    std::atomic<bool> has_crashed{false};  // for g++'s ThreadSanitizer, which does not know `sem_clockwait`
     machine::InterruptedStack host_stack;
 
     std::string timeout_text;
@@ -138,6 +139,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 
     crash.stack = machine::InterruptedStack(context);
     if (has_watchdog()) {
+        watchdog->has_crashed = true;
         sem_post(&watchdog->crashed);
         while (watchdog->answers == 0) std::this_thread::sleep_for(1ms);
     } else {
@@ -208,7 +210,8 @@ bool await_crash(Clock::time_point start, double seconds) {
     const timespec deadline{end / 1s, (end % 1s).count()};
     for (;;) {
         sem_t* crashed = &watchdog->crashed;
-        if ((seconds == 0 ? sem_wait(crashed) : sem_clockwait(crashed, CLOCK_MONOTONIC, &deadline)) == 0) return true;
+        if ((seconds == 0 ? sem_wait(crashed) : sem_clockwait(crashed, CLOCK_MONOTONIC, &deadline)) == 0)
+            return watchdog->has_crashed;
         if (errno != EINTR) return false;
     }
 }
