@@ -49,6 +49,14 @@ elseif(ASCRIG_SANITIZE STREQUAL "thread")
     set(uninstrumented ascrig_exec ascrig_registers)
     # g++ warns at each fence that ThreadSanitizer does not see it.
     set(flags ${ASCRIG_SANITIZER_FLAG} $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    # clang's shared library would be called by libstdc++ before it is set up. Any instrumented object sets it up,
+    # even an empty one, and this one is started first.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        set(starter ${PROJECT_BINARY_DIR}/libstart_tsan.so)
+        execute_process(COMMAND ${CMAKE_CXX_COMPILER} -fsanitize=thread -shared-libsan -shared -Wl,-rpath,${runtime}
+            -Wl,-z,initfirst -x c++ /dev/null -o ${starter} COMMAND_ERROR_IS_FATAL ANY)
+        string(APPEND ASCRIG_SANITIZER_LINK_FLAGS " -Wl,--push-state,--no-as-needed,${starter},--pop-state")
+    endif()
     ascrig_instrument("${flags}" ${uninstrumented})
 else()
     message(FATAL_ERROR "ASCRIG_SANITIZE is '${ASCRIG_SANITIZE}': it must be address, thread or empty")
