@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <exception>
 #include <string>
@@ -122,6 +123,17 @@ void conclude_host_crash() {
     if (verdict != Verdict::failed || !crash_keeps_signal) _exit(static_cast<int>(verdict));
 }
 
+// As it would have by itself, with a core dump if those are on.
+[[noreturn]] void die_of(int signal) {
+    std::signal(signal, SIG_DFL);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, signal);
+    pthread_sigmask(SIG_UNBLOCK, &own, nullptr);  // ThreadSanitizer blocks it, whatever the handler asked for
+    std::raise(signal);
+    _exit(static_cast<int>(Verdict::failed));
+}
+
 void on_crash(int signal, siginfo_t* info, void* context) {
     claim_ending();
     if (crash.signal != 0) give_up();
@@ -145,10 +157,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
     } else {
         conclude_host_crash();
     }
-    // It dies as it would have by itself, with a core dump if those are on.
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-    _exit(static_cast<int>(Verdict::failed));
+    die_of(signal);
 }
 
 bool is_in_c_library(const void* instruction) {
@@ -161,16 +170,20 @@ bool is_in_c_library(const void* instruction) {
 
 // Only its own thread can report a core, and that allocates: so it passes, if it may, until it is out of malloc's way.
 void answer_for_core(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    const int programs_errno = errno;
     const bool may_allocate = watchdog->insists || !is_in_c_library(machine::InterruptedStack(context).instruction());
     if (may_allocate &&
         judged_machine()->report_interruption(report::Rule::timeout, watchdog->timeout_text, context, nullptr)) {
         watchdog->found_core = true;
     }
+    errno = programs_errno;
     ++watchdog->answers;
 }
 
 void answer_for_host(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    const int programs_errno = errno;
     watchdog->host_stack = machine::InterruptedStack(context);
+    errno = programs_errno;
     ++watchdog->answers;
 }
 
