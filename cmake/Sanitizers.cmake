@@ -78,8 +78,10 @@ string(REPLACE "g++" gcc c_compiler ${c_compiler})
 set(flags "${ASCRIG_SANITIZER_FLAG} ${ASCRIG_SANITIZER_LINK_FLAGS} ${quiet}")
 ascrig_stand_in(c++ "exec '${CMAKE_CXX_COMPILER}' ${flags}")
 ascrig_stand_in(cc "exec '${c_compiler}' ${flags}")
-# Open MPI leaks, from modules that it unloads before they could be named in a suppression.
+# Open MPI leaks, from modules that it unloads before they could be named in a suppression, and takes its own
+# locks in both orders.
 find_program(ASCRIG_MPIRUN mpirun)
 if(ASCRIG_MPIRUN)
-    ascrig_stand_in(mpirun "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec '${ASCRIG_MPIRUN}'")
+    ascrig_stand_in(mpirun
+        "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 TSAN_OPTIONS=$TSAN_OPTIONS:detect_deadlocks=0 exec '${ASCRIG_MPIRUN}'")
 endif()

@@ -119,6 +119,7 @@ def test_programs(desk):
 
 def test_the_compiler_is_under_the_limits_too(desk):
     desk.write("endless.cpp", '#include "/dev/zero"')
+    desk.environment["ASCRIG_CXX"] = "g++"  # clang takes that file for an empty one
     assert outcome(desk.judge("endless.cpp", "--memory", "100", code=1)["endless.cpp"])[1] == "build-memory-limit"
     desk.environment["ASCRIG_CXX"] = str(desk.folder / desk.script("slow-g++", "sleep 600"))
     record = desk.judge("endless.cpp", "--build-timeout", "1", code=1)["endless.cpp"]

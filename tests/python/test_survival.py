@@ -41,7 +41,9 @@ def wait_for_end(process):
     [
         (OVERRUN, ascrig.FindingsError, rf"4 bytes past the end of output z(?s:.*):{line_of('stores')}"),
         (CRASH, ascrig.FindingsError, rf"segmentation fault(?s:.*):{line_of('crashes')}"),
-        (HANG, ascrig.TimedOutError, rf"still running(?s:.*):{line_of('hangs')}"),
+        pytest.param(
+            HANG, ascrig.TimedOutError, rf"still running(?s:.*):{line_of('hangs')}", marks=pytest.mark.interrupts
+        ),
         (EXIT, ascrig.FailedError, "called exit"),
         (KILL, ascrig.FailedError, "killed by signal 9"),
     ],
