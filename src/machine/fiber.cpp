@@ -64,6 +64,9 @@ void Fiber::prepare(void (*entry)(void*), void* argument) {
     }
     entry_ = entry;
     argument_ = argument;
+    // The first registers are loaded from here. On AArch64 an old frame pointer would lengthen every call site.
+    constexpr size_t kContextBytes = 256;
+    std::memset(stack_ + kStackBytes - kContextBytes, 0, kContextBytes);
     own_context_ = context::make_fcontext(stack_ + kStackBytes, kStackBytes, FiberEntry::run);
 }
 
