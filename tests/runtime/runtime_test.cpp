@@ -89,7 +89,7 @@ TEST(Platform, DescribesEachChip) {
 // Counts the cores of each kind that ran, and leaves the tiling key.
 void census(std::atomic<int>* cores, uint64_t* key) {
     ++cores[static_cast<int>(api::core_identity().kind)];
-    if (api::core_identity().block == 0) std::atomic_ref(*key) = api::core_identity().tiling_key;
+    if (api::core_identity().block == 0) std::atomic_ref(*key).store(api::core_identity().tiling_key);
 }
 
 TEST(CpuDebug, RunsAPlainFunctionOnTheChosenCoresAndWaits) {
