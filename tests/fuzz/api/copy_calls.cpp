@@ -44,7 +44,8 @@ void call_padded_store(Draws& d) { InOrder{store_padded, d.ends(Memory::gm, Memo
 
 void call_nddma(Draws& d) {
     constexpr uint32_t kMostAxes = 5;
-    const CopyEnds ends = d.ends(Memory::ub, Memory::gm);
+    CopyEnds ends = d.ends(Memory::ub, Memory::gm);
+    if (ends.element_bits > 64) ends.element_bits = 64;  // a wider `constantValue` does not compile
     const uint32_t rank = d.byte() % kMostAxes + 1;
     uint64_t source_strides[kMostAxes];
     uint32_t destination_strides[kMostAxes];
