@@ -24,6 +24,24 @@ bool may_read_elsewhere(Op op) {
     return family == isa::Family::elementwise || family == isa::Family::conversion || family == isa::Family::copy;
 }
 
+// A source that starts with the destination, and is as wide at least, is read before it is written.
+bool may_read_own_result(const Instruction& instruction) {
+    const Operand& destination = instruction.operands[0];
+    if (instruction.operand_count < 2 || destination.tensor.memory != Memory::ub || !destination.writes()) return false;
+    const Footprint& written = destination.footprint;
+    return std::any_of(instruction.begin() + 1, instruction.end(), [&](const Operand& operand) {
+        if (operand.tensor.memory != Memory::ub || !operand.reads()) return false;
+        const Footprint& read = operand.footprint;
+        if (written.layout == Layout::contiguous && read.layout == Layout::contiguous) {
+            return (written.base != read.base || written.run > read.run) &&
+                   overlaps(read.base, read.base + read.run, written.base, written.run);
+        }
+        const isa::Extent from = isa::extent_of(read, instruction.lanes);
+        const isa::Extent to = isa::extent_of(written, instruction.lanes);
+        return overlaps(read.base + from.begin, read.base + from.end, written.base + to.begin, to.end - to.begin);
+    });
+}
+
 }  // namespace
 
 void LazyValues::carry_out(unsigned index) {
@@ -79,6 +97,10 @@ void LazyValues::add(const Instruction& load) {
 }
 
 bool LazyValues::prepare(Instruction& instruction) {
+    if (may_read_own_result(instruction)) {
+        carry_out_all();
+        return true;
+    }
     if (exec::is_plain_float_arithmetic(instruction) && defer_arithmetic(instruction)) return false;
     if (exec::is_plain_narrowing(instruction) && narrow_in_one_pass(instruction)) return false;
     bool reads_gm = false;

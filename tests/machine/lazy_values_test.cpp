@@ -29,13 +29,16 @@ void shuffle_about(int32_t* memory, unsigned seed, bool lazily) {
         const uint32_t to = somewhere();
         const uint32_t from = somewhere();
         const uint32_t apart = from + count <= to || to + count <= from ? from : to;
-        switch (random() % 12) {
+        switch (random() % 14) {
             case 0: Adds(ub[to], ub[apart], step, static_cast<int32_t>(count)); break;
             case 1: Add(ub[to], ub[to], ub[apart], static_cast<int32_t>(count)); break;
             case 2: Adds(ub[to], ub[apart], 1, 17, 3, {}); break;
             case 3: ub.SetValue(to + 1, ub.GetValue(from)); break;
             case 4: gm.SetValue(to + 2, step); break;
             case 5: Brcb(ub[to], ub[to < kUnit ? kUnits * kUnit - 8 : 0], 1, {1, 8}); break;
+            // These two read what they have just written.
+            case 12: Adds(ub[to], ub[to], 1, 64, 3, {1, 1, 0, 0}); break;
+            case 13: Adds(ub[to + 64], ub[to], 1, kUnit / 2); break;
             case 6:
             case 7: DataCopy(gm[to], ub[from], count); break;
             default: DataCopy(ub[to], gm[from], count);
