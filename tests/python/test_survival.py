@@ -42,7 +42,7 @@ def wait_for_end(process):
         (OVERRUN, ascrig.FindingsError, rf"4 bytes past the end of output z(?s:.*):{line_of('stores')}"),
         (CRASH, ascrig.FindingsError, rf"segmentation fault(?s:.*):{line_of('crashes')}"),
         pytest.param(
-            HANG, ascrig.TimedOutError, rf"still running(?s:.*):{line_of('hangs')}", marks=pytest.mark.interrupts
+            HANG, ascrig.TimedOutError, rf"still running(?s:.*):{line_of('hangs')}", marks=pytest.mark.no_tsan
         ),
         (EXIT, ascrig.FailedError, "called exit"),
         (KILL, ascrig.FailedError, "killed by signal 9"),

@@ -104,7 +104,7 @@ def test_fingerprints_differ_and_outlast_an_edit_above(project):
         (["run", "/bin/false"], 1, 0, "exited"),
         (["run", "--bogus{0}", "faults"], 2, 0, "--bogus{{0}}"),
         (["run", "faults", "--suppressions", "absent.txt"], 2, 0, "absent.txt"),
-        pytest.param(["run", "faults", "--timeout", "0.5", "--", "spin"], 5, 1, None, marks=pytest.mark.interrupts),
+        pytest.param(["run", "faults", "--timeout", "0.5", "--", "spin"], 5, 1, None, marks=pytest.mark.no_tsan),
         (LAUNCH, 3, 1, None),
         (["op", "add", "--in", "x=f32[8]", "--in", "y=f32[8]"], 0, 0, None),
         (["op", "add", "--suppressions", "absent.txt"], 2, 0, "absent.txt"),

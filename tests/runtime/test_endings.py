@@ -14,7 +14,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 BUILD = Path(os.environ["ASCRIG_BUILD_DIR"])
 CRASHES = [
     ("store_through_null", "SIGSEGV", signal.SIGSEGV),
-    pytest.param("recurse", "SIGSEGV", signal.SIGSEGV, marks=pytest.mark.interrupts),
+    pytest.param("recurse", "SIGSEGV", signal.SIGSEGV, marks=pytest.mark.no_tsan),
     ("call_abort", "SIGABRT", signal.SIGABRT),
     ("throw_exception", "out of luck", signal.SIGABRT),
 ]
@@ -117,7 +117,7 @@ def test_crash_in_host_code(run, step, cause, number):
     assert len(ended.report["message"]) < 1000
 
 
-@pytest.mark.interrupts
+@pytest.mark.no_tsan
 @pytest.mark.parametrize(("step", "waits"), [("spin", "synchronize"), ("spin", ""), ("churn_heap", "")])
 def test_timeout_in_a_kernel(run, step, waits):
     ended = run(f"kernel:{step} {waits}", "--timeout 0.5")
@@ -126,7 +126,7 @@ def test_timeout_in_a_kernel(run, step, waits):
     assert place(step) in ended.stderr
 
 
-@pytest.mark.interrupts
+@pytest.mark.no_tsan
 @pytest.mark.parametrize("step", ["spin", "churn_heap"])
 def test_timeout_in_host_code(run, step):
     ended = run(step, "--timeout 0.2")

@@ -86,6 +86,7 @@ def test_a_full_disk_for_the_cache(user, job):
 
 @pytest.mark.usefixtures("_disks")
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.no_tsan
 def test_a_full_disk_for_temporary_files(user, job):
     whole = user.run_undisturbed(job)
     user.clear_outputs()
@@ -94,6 +95,7 @@ def test_a_full_disk_for_temporary_files(user, job):
 
 
 @pytest.mark.usefixtures("_disks")
+@pytest.mark.no_tsan
 def test_a_report_that_could_not_be_handed_over_does_not_pass_for_a_clean_one(user):
     """The script ignores the exit code of the program that it runs."""
     script = user.folder / user.write("script", '#!/bin/sh\n"$@"\nexit 0\n')
@@ -106,6 +108,7 @@ def test_a_report_that_could_not_be_handed_over_does_not_pass_for_a_clean_one(us
 
 
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.no_tsan
 def test_a_cap_on_the_size_of_files(user, job):
     whole = user.run_undisturbed(job)
     failures = 0
