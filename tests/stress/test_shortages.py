@@ -135,7 +135,11 @@ def test_a_cap_on_memory(user, job, kind, flag, least):
     for mebibytes in (*range(least, least * 5, sized(least, least // 8)), 512):
         user.clear_outputs()
         ending = user.run(*JOBS[job][0], caps={kind: mebibytes * MIB}, code=None)
-        failed = check(user, job, ending, whole, f"`ulimit {flag}` allows {mebibytes} MiB")
+        cap = f"`ulimit {flag}` allows {mebibytes} MiB"
+        # If an ACL call is the first to meet the cap, it returns an error, and the program gives up by itself.
+        was_told = any(cap in line and "[acl-error]" in line for line in ending.stderr.splitlines())
+        failed = ending.code in (1, 2) if was_told else check(user, job, ending, whole, cap)
+        assert failed or not was_told
         failures += failed
     assert failures and not failed
 
