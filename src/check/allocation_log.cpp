@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kChunkRecords = 64;
 // Of each stream, while the host waits for none: the oldest are then forgotten.
 constexpr size_t kMostTasksKept = 64;
+// Likewise of the streams that later work is known to follow.
+constexpr size_t kMostStreamsKept = 256;
 // Past this a launch has been shown to race often enough, and more pairs of cores would only cost time.
 constexpr size_t kMostConflicts = 200000;
 // Above this many pairs of series, one walk over the bytes is cheaper than comparing them all.
@@ -152,11 +154,19 @@ void AllocationLog::publish(const Accessor& accessor, const machine::TaskOrder& 
         add_runs(written_, accesses, range_.begin);
         note_written();
     }
+    if (streams_.size() >= kMostStreamsKept && !streams_.contains(order.stream)) forget_a_stream_before(order);
     std::deque<TaskRecords>& tasks = streams_[order.stream];
     if (tasks.empty() || tasks.back().serial != order.serial) tasks.push_back({order.serial, {}, {}});
     if (tasks.size() > kMostTasksKept) tasks.pop_front();
     (accessor.kind == AccessKind::read ? tasks.back().readers : tasks.back().writers)
         .add(accessor, accesses, range_.begin);
+}
+
+void AllocationLog::forget_a_stream_before(const machine::TaskOrder& order) {
+    const auto oldest = std::ranges::find_if(streams_, [&](const auto& entry) {
+        return entry.first != machine::TaskOrder::kHost && order.follows(entry.first, entry.second.back().serial);
+    });
+    if (oldest != streams_.end()) streams_.erase(oldest);
 }
 
 std::vector<Accessor> AllocationLog::find_writes_between(const CoreId& reader, const Horizon& before,

@@ -103,6 +103,7 @@ private:
 
     void compare(const Accessor& accessor, const Horizon& known, const AccessSet& accesses, Shelf& shelf);
     Address first_outside_flags(AccessSet& theirs, Tick seen, const std::vector<Pattern>& patterns);
+    void forget_a_stream_before(const machine::TaskOrder& order);
     void note_written();
 
     const Range range_;

@@ -3,63 +3,71 @@
 namespace ascrig::check {
 namespace {
 
-// A stream has an entry after those of all cores, whose first tick is its last task that has ended.
-constexpr uint64_t kNoLaunch = UINT64_MAX;
+using SharedTasks = std::shared_ptr<const machine::EndedTasks>;
 
-CoreId id_of_stream(uint64_t stream) { return {kNoLaunch, {}, stream}; }
+bool are_equal(const SharedTasks& one, const SharedTasks& other) {
+    return one == other || (one != nullptr && other != nullptr && *one == *other);
+}
+
+SharedTasks union_of(const SharedTasks& one, const SharedTasks& other) {
+    if (one == nullptr || one == other) return other;
+    if (other == nullptr) return one;
+    machine::EndedTasks both = *one;
+    both.add(*other);
+    if (both == *other) return other;
+    return both == *one ? one : std::make_shared<const machine::EndedTasks>(std::move(both));
+}
 
 }  // namespace
 
 Ticks Horizon::of(const CoreId& core) const {
-    if (entries_ == nullptr) return {};
-    const auto found = std::ranges::lower_bound(*entries_, core, {}, &Entry::core);
-    return found != entries_->end() && found->core == core ? found->ticks : Ticks{};
+    if (known_ == nullptr) return {};
+    const auto found = std::ranges::lower_bound(known_->cores, core, {}, &Entry::core);
+    return found != known_->cores.end() && found->core == core ? found->ticks : Ticks{};
 }
 
-Horizon Horizon::with(const CoreId& core, const Ticks& ticks) const {
+Horizon Horizon::with(const CoreId& core, const Ticks& ticks) const { return joined_with({{{core, ticks}}, nullptr}); }
+
+bool Horizon::has_ended(uint64_t stream, uint64_t serial) const {
+    return known_ != nullptr && known_->tasks != nullptr && known_->tasks->includes(stream, serial);
+}
+
+Horizon Horizon::with_ended(machine::EndedTasks tasks) const {
+    return joined_with({{}, std::make_shared<const machine::EndedTasks>(std::move(tasks))});
+}
+
+Horizon Horizon::joined_with(Known more) const {
     Horizon result;
-    result.entries_ = std::make_shared<const std::vector<Entry>>(1, Entry{core, ticks});
+    result.known_ = std::make_shared<const Known>(std::move(more));
     result.join(*this);
     return result;
 }
 
-bool Horizon::has_ended(uint64_t stream, uint64_t serial) const {
-    return entries_ != nullptr && entries_->back().core.launch == kNoLaunch && serial <= of(id_of_stream(stream))[0];
-}
-
-Horizon Horizon::with_ended(uint64_t stream, uint64_t serial) const { return with(id_of_stream(stream), {serial}); }
-
-void Horizon::drop_ended(std::vector<Entry>& entries) {
-    const auto streams =
-        std::ranges::partition_point(entries, [](const Entry& entry) { return entry.core.launch != kNoLaunch; });
-    const auto has_ended = [&](const Entry& entry) {
-        const auto stream = std::ranges::lower_bound(streams, entries.end(), entry.core.stream, {},
-                                                     [](const Entry& one) { return one.core.stream; });
-        return stream != entries.end() && stream->core.stream == entry.core.stream &&
-               entry.core.launch <= stream->ticks[0];
-    };
-    if (streams != entries.end()) entries.erase(std::remove_if(entries.begin(), streams, has_ended), streams);
-}
-
 void Horizon::join_slowly(const Horizon& other) {
-    if (entries_ == nullptr) {
-        entries_ = other.entries_;
+    if (known_ == nullptr) {
+        known_ = other.known_;
         return;
     }
-    std::vector<Entry> joined;
-    joined.reserve(entries_->size() + other.entries_->size());
-    auto mine = entries_->begin();
-    for (const Entry& theirs : *other.entries_) {
-        while (mine != entries_->end() && mine->core < theirs.core) joined.push_back(*mine++);
-        joined.push_back(theirs);
-        if (mine != entries_->end() && mine->core == theirs.core) advance(joined.back().ticks, mine++->ticks);
+    Known joined{{}, union_of(known_->tasks, other.known_->tasks)};
+    std::vector<Entry>& cores = joined.cores;
+    cores.reserve(known_->cores.size() + other.known_->cores.size());
+    auto mine = known_->cores.begin();
+    const auto end = known_->cores.end();
+    for (const Entry& theirs : other.known_->cores) {
+        while (mine != end && mine->core < theirs.core) cores.push_back(*mine++);
+        cores.push_back(theirs);
+        if (mine != end && mine->core == theirs.core) advance(cores.back().ticks, mine++->ticks);
     }
-    joined.insert(joined.end(), mine, entries_->end());
-    drop_ended(joined);
-    if (joined == *other.entries_) {
-        entries_ = other.entries_;
-    } else if (joined != *entries_) {
-        entries_ = std::make_shared<const std::vector<Entry>>(std::move(joined));
+    cores.insert(cores.end(), mine, end);
+    if (joined.tasks != nullptr) {
+        std::erase_if(cores,
+                      [&](const Entry& one) { return joined.tasks->includes(one.core.stream, one.core.launch); });
+    }
+    const auto is_all_in = [&](const Known& one) { return one.cores == cores && are_equal(one.tasks, joined.tasks); };
+    if (is_all_in(*other.known_)) {
+        known_ = other.known_;
+    } else if (!is_all_in(*known_)) {
+        known_ = std::make_shared<const Known>(std::move(joined));
     }
 }
 

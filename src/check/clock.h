@@ -9,6 +9,7 @@
 
 #include "ascrig/hardware.h"
 #include "machine/findings.h"
+#include "machine/task_order.h"
 
 namespace ascrig::check {
 
@@ -43,12 +44,12 @@ public:
 
     // Ranks also tell one another which whole tasks have ended. The cores of those are then forgotten.
     bool has_ended(uint64_t stream, uint64_t serial) const;
-    Horizon with_ended(uint64_t stream, uint64_t serial) const;
+    Horizon with_ended(machine::EndedTasks tasks) const;
 
     void join(const Horizon& other) {
-        if (entries_ != other.entries_ && other.entries_ != nullptr) join_slowly(other);
+        if (known_ != other.known_ && other.known_ != nullptr) join_slowly(other);
     }
-    bool is_same(const Horizon& other) const { return entries_ == other.entries_; }
+    bool is_same(const Horizon& other) const { return known_ == other.known_; }
 
 private:
     struct Entry {
@@ -57,11 +58,15 @@ private:
 
         bool operator==(const Entry&) const = default;
     };
+    struct Known {
+        std::vector<Entry> cores;                          // sorted
+        std::shared_ptr<const machine::EndedTasks> tasks;  // null where there are no ranks
+    };
 
-    static void drop_ended(std::vector<Entry>& entries);
+    Horizon joined_with(Known more) const;
     void join_slowly(const Horizon& other);
 
-    std::shared_ptr<const std::vector<Entry>> entries_;  // sorted by core
+    std::shared_ptr<const Known> known_;
 };
 
 struct Clock {

@@ -33,6 +33,7 @@ private:
     std::recursive_mutex mutex_;
     std::map<uint64_t, Running> running_;
     std::map<uint64_t, Legacy> legacies_;  // of each stream's last launch
+    Horizon common_legacy_;
 };
 
 }  // namespace ascrig::check

@@ -125,12 +125,10 @@ void Scheduler::learn(const EndedTasks& ended) {
     std::erase_if(unawaited_, [&](const auto& entry) {
         return !entry.first->faulted && host_knows_.includes(entry.first->id, entry.second);
     });
-    // Only the streams that lag are kept, unless a rank at work may yet need to hear of the others from its peers.
-    if (unawaited_.empty() || std::ranges::all_of(peers_, [](const auto& entry) { return entry.second.empty(); })) {
-        std::map<uint64_t, uint64_t> lagging;
-        for (const auto& [stream, serial] : unawaited_) lagging[stream->id] = host_knows_.latest_of(stream->id);
-        host_knows_ = {tasks_submitted_, std::move(lagging)};
-    }
+    // Only the streams that lag are kept.
+    std::map<uint64_t, uint64_t> lagging;
+    for (const auto& [stream, serial] : unawaited_) lagging[stream->id] = host_knows_.latest_of(stream->id);
+    host_knows_ = {tasks_submitted_, std::move(lagging)};
     if (!unawaited_.empty()) return;
     std::vector<Occurrence> found;
     for (const auto& observer : settings_.observers) observer->settled(found);

@@ -33,7 +33,7 @@ public:
         std::erase_if(latest_, [&](const auto& entry) { return entry.second == all_up_to_; });
     }
 
-    const std::map<uint64_t, uint64_t>& by_stream() const { return latest_; }
+    bool operator==(const EndedTasks&) const = default;
 
 private:
     uint64_t all_up_to_ = 0;

@@ -408,6 +408,19 @@ TEST(TaskRaces, TwoStreamsNeedAnEvent) {
     }
 }
 
+TEST(TaskRaces, AStreamThatLagsIsNotForgottenForManyThatEnded) {
+    TwoStreams scene;
+    int32_t* rows = scene.rig.upload(std::vector<int32_t>(size_t{2} * kSlot));
+    scene.rig.launch(scene.rig.stream(), 1, [&] { store(rows, 1); });
+    for (int turn = 0; turn < 600; ++turn) {
+        const auto stream = scene.machine.create_stream(0);
+        scene.rig.launch(*stream, 1, [&] { store(rows + kSlot, turn); });
+        scene.machine.synchronize(*stream);
+    }
+    scene.rig.launch(*scene.other, 1, [&] { load(rows); });
+    EXPECT_EQ(scene.end().rules(), "stream-race");
+}
+
 TEST(TaskRaces, TheHostMustWaitBeforeItCopiesOrFrees) {
     int32_t value = 0;
     TwoStreams copies;

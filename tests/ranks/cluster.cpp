@@ -53,6 +53,11 @@ Outcome Cluster::finish() {
     return outcome();
 }
 
+void Cluster::renew_stream(uint32_t rank) {
+    machine().synchronize(*streams_[rank]);
+    streams_[rank] = machine().create_stream(rank);
+}
+
 Outcome Cluster::run_all(uint32_t blocks, const Kernel& kernel, KernelKind kind) {
     launch_all(blocks, kernel, kind);
     return finish();

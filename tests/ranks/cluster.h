@@ -44,6 +44,8 @@ public:
     void launch_all(uint32_t blocks, const Kernel& kernel, KernelKind kind = KernelKind::mix_0_1);
     Outcome run_all(uint32_t blocks, const Kernel& kernel, KernelKind kind = KernelKind::mix_0_1);
     Outcome finish();
+    // Waits for the rank's stream, and gives it a new one.
+    void renew_stream(uint32_t rank);
 
     // A buffer on each rank, whose element i on rank r is value(r, i).
     template <class T, class Value>

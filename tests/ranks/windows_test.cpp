@@ -78,6 +78,28 @@ TEST(Windows, OrderLastsFromLaunchToLaunch) {
                       {{Rule::rank_race, {"send", "read"}, {}}});
 }
 
+TEST(Windows, ARankAtWorkHearsOfTheStreamsThatTheHostWaitedFor) {
+    expect_rank_twins({},
+                      [](Cluster& cluster, bool mended) {
+                          int32_t* window = cluster.window<int32_t>(1);
+                          cluster.launch_on(1, 1, [&](uint32_t /*rank*/) {
+                              await_value(window, 1);
+                              store(window + kFlags, 6, kPayload);  // @overwrite
+                          });
+                          // It is no rank's launch, so only the host's wait tells of its end.
+                          const auto stream = cluster.machine().create_stream(2);
+                          cluster.launch(*stream, 1, [&] { store(window + kFlags, 5, kPayload); });  // @send
+                          if (mended) cluster.machine().synchronize(*stream);
+                          for (int turn = 0; turn < 20; ++turn) {
+                              cluster.launch_on(0, 1, [](uint32_t /*rank*/) {});
+                              cluster.renew_stream(0);
+                          }
+                          cluster.launch_on(0, 1, [&](uint32_t /*rank*/) { store(window, 1); });
+                          return cluster.finish();
+                      },
+                      {{Rule::stream_race, {"overwrite", "send", "send"}, {}}});
+}
+
 // https://github.com/vllm-project/vllm-ascend/pull/6156
 TEST(Windows, FlagsInsideMessagesCoverOnlyWholeBlocks) {
     constexpr uint32_t kBlock = 128;

@@ -63,6 +63,7 @@ KINDS: dict[str, tuple[Callable[[User, int], Words], int, bool]] = {
     "source-lines": (source_lines, 5000, True),
     "launches": (load("launches"), 3000, False),
     "queued-launches": (load("queued"), 10000, False),
+    "streams": (load("rank-relay"), 2000, False),
     "allocations": (load("allocations"), 2000, False),
     "blocks": (load("blocks"), 6000, False),
     "findings": (findings, 500, False),

@@ -18,7 +18,8 @@ def holdings(user, kind, count, *options):
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("launches", ()), ("launches", ("--no-check",)), ("pipeline", ()), ("streams", ()), ("relay", ())]
+    [("launches", ()), ("launches", ("--no-check",)), ("pipeline", ()), ("streams", ())]
+    + [("relay", ()), ("rank-relay", ())]
     + [("launches", ("--profile",)), ("pipeline", ("--no-check",))] * FULL,
 )
 @pytest.mark.unsanitized
@@ -26,7 +27,7 @@ def test_launches_leak_nothing(user, kind, options):
     count = sized(RECORDED_LAUNCHES * 14 // 10, 100000)
     earlier, later = holdings(user, kind, count, *options)
     print(kind, options, earlier, later)
-    assert later["heap"] - earlier["heap"] < (256 if kind in ("pipeline", "relay") else 64) << 10
+    assert later["heap"] - earlier["heap"] < (256 if kind in ("pipeline", "relay", "rank-relay") else 64) << 10
     assert later["mappings"] - earlier["mappings"] < 64  # a second thread may get its first core
     assert (later["descriptors"], later["threads"]) == (earlier["descriptors"], earlier["threads"])
 
