@@ -25,7 +25,10 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("fault", "inputs", "code", "sizes", "words"), FAULTS, ids=[row[0] for row in FAULTS])
+@pytest.mark.parametrize(
+    ("fault", "inputs", "code", "sizes", "words"),
+    [pytest.param(*row, id=row[0], marks=[pytest.mark.no_tsan] if row[0] == "stuck" else []) for row in FAULTS],
+)
 def test_a_fault_is_found_shrunk_and_repeated(desk, fault, inputs, code, sizes, words):
     # The default number of cases, and no clock: the machine may be busy. Smaller tensors only save time.
     limit = "" if fault == "core_split" else "--max-elements 400000"
