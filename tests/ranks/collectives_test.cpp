@@ -167,28 +167,30 @@ TEST(Collectives, AConfigNamesThePosterAndV1ReadsItsTilingFromGm) {
 }
 
 TEST(Collectives, ASecondDomainFollowsTheFirst) {
-    expect_rank_twins({.chip = &ascend_910_93(), .domains = 2},
-                      [](Cluster& cluster, bool mended) {
-                          cluster.describe({HCCL_CMD_ALLREDUCE, HCCL_CMD_ALLGATHER});
-                          const auto values =
-                              cluster.buffers<int32_t>(2048, [](uint32_t rank, size_t) { return rank + 1; });
-                          const auto all = cluster.zeros<int32_t>(4096);
-                          Outcome outcome = cluster.run_all(1, [&](uint32_t rank) {
-                              Hccl first;
-                              Hccl second;
-                              cluster.start(first);
-                              cluster.start(second, GetHcclContext<1>());
-                              uint8_t* own = gm(values[rank]);
-                              const HcclHandle sum =
-                                  first.AllReduce<true>(own, own, 2048, HCCL_DATA_TYPE_INT32, HCCL_REDUCE_SUM);  // @sum
-                              if (mended) second.InterHcclGroupSync(0, sum);
-                              second.AllGather<true>(own, gm(all[rank]), 2048, HCCL_DATA_TYPE_INT32, 0);  // @gather
-                              first.Finalize();
-                              second.Finalize();
-                          });
-                          EXPECT_TRUE(!mended || std::count(all[0], all[0] + 4096, 3) == 4096);
-                          return outcome;
-                      },
+    const auto twins = [](Cluster& cluster, bool mended) {
+        cluster.describe({HCCL_CMD_ALLREDUCE, HCCL_CMD_ALLGATHER});
+        const auto values = cluster.buffers<int32_t>(2048, [](uint32_t rank, size_t) { return rank + 1; });
+        const auto all = cluster.zeros<int32_t>(4096);
+        Outcome outcome = cluster.run_all(1, [&](uint32_t rank) {
+            Hccl first;
+            Hccl second;
+            cluster.start(first);
+            cluster.start(second, GetHcclContext<1>());
+            uint8_t* own = gm(values[rank]);
+            const HcclHandle sum =
+                first.AllReduce<true>(own, own, 2048, HCCL_DATA_TYPE_INT32, HCCL_REDUCE_SUM);  // @sum
+            if (mended) second.InterHcclGroupSync(0, sum);
+            second.AllGather<true>(own, gm(all[rank]), 2048, HCCL_DATA_TYPE_INT32, 0);  // @gather
+            first.Finalize();
+            second.Finalize();
+        });
+        EXPECT_TRUE(!mended || std::count(all[0], all[0] + 4096, 3) == 4096);
+        return outcome;
+    };
+    Cluster on_two_threads({.chip = &ascend_910_93(), .domains = 2});
+    EXPECT_EQ(twins(on_two_threads, true).text(), "");
+    // On two threads, ThreadSanitizer would see the faulty twin's race too.
+    expect_rank_twins({.chip = &ascend_910_93(), .domains = 2, .threads = 1}, twins,
                       {{report::Rule::collective_race, {"sum", "gather"}, {}}});
 }
 
