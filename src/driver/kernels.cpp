@@ -13,6 +13,11 @@ bool is_qualifier(std::string_view word) {
                      {"const", "volatile", "struct", "class", "enum", "typename", "__ubuf__", "__kfc_workspace__"});
 }
 
+// Whether this is a word such as decltype, with parentheses after it that hold no function's parameters.
+bool starts_aside(const Tokens& tokens, size_t at) {
+    return is_one_of(tokens[at], {"__attribute__", "__mix__", "alignas", "decltype"}) && tokens[at + 1] == "(";
+}
+
 KernelParameter parse_parameter(const Tokens& tokens, TokenRange range) {
     for (size_t at = range.begin; at < range.end; ++at) {
         if (tokens[at] == "=") range.end = at;
@@ -30,9 +35,7 @@ KernelParameter parse_parameter(const Tokens& tokens, TokenRange range) {
 // The parenthesis that opens the parameters of the function whose declaration has reached `at`.
 size_t find_parameters(const Tokens& tokens, size_t at) {
     for (; at < tokens.size() && !is_one_of(tokens[at], {";", "{"}); ++at) {
-        if (tokens[at] == "(" && !is_one_of(tokens[at - 1], {"__attribute__", "__mix__", "alignas", "decltype"})) {
-            return at;
-        }
+        if (tokens[at] == "(" && !starts_aside(tokens, at - 1)) return at;
         if (tokens.opens(at) || tokens[at] == "<") at = tokens.partner(at);
         if (at == Tokens::kNone) break;
     }
@@ -82,7 +85,7 @@ size_t declared_name(const Tokens& tokens, TokenRange declaration) {
     size_t name = Tokens::kNone;
     size_t qualifier = Tokens::kNone;
     for (size_t at = declaration.begin; at < declaration.end; ++at) {
-        const bool is_aside = is_one_of(tokens[at], {"__attribute__", "__mix__", "alignas", "decltype"});
+        const bool is_aside = starts_aside(tokens, at);
         if (is_aside || is_one_of(tokens[at], {"<", "["})) {
             at = std::min(tokens.partner(is_aside ? at + 1 : at), declaration.end);
         } else if (is_one_of(tokens[at], {"(", "=", "{", ":"})) {

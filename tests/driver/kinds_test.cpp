@@ -46,6 +46,13 @@ TEST(Kinds, AKernelThatStatesNoneGetsTheCoresThatItsCodeNeeds) {
     for (const auto& [kernel, kind] : kCases) EXPECT_EQ(kind_of(classes + kernel), kind) << kernel;
 }
 
+TEST(Kinds, AHalfTypedDeclarationDoesNotHideTheOthers) {
+    for (const std::string word : {"decltype", "alignas", "__attribute__", "__mix__"}) {
+        const std::string source = "namespace a { " + word + " } void f() { Mmad(); } __global__ void k() { f(); }";
+        EXPECT_EQ(kind_of(source), "cube") << word;
+    }
+}
+
 TEST(Sides, OnlyACoreTypeOutsideAPlainIfNeedsASecondCompilation) {
     EXPECT_FALSE(depends_on_side(Tokens("void f() { if (n && g_coreType == AIC) return; }"), ""));
     EXPECT_TRUE(depends_on_side(Tokens("void f() { if constexpr (g_coreType == AIC) return; }"), ""));

@@ -73,6 +73,21 @@ void try_target(const char* name, unsigned mutations) {
 }
 
 TEST(Seeded, Rewriter) { try_target("rewriter", 2000); }
+
+// Scans jump from a bracket to its partner, so one that faces the wrong way can send them round for ever.
+TEST(Seeded, RewriterWithEachBracketMistyped) {
+    const Target& target = target_named("rewriter");
+    constexpr std::string_view kBrackets = "()[]{}<>";
+    for (const std::string& seed : target.seeds) {
+        for (size_t at = seed.find_first_of(kBrackets); at != seed.npos; at = seed.find_first_of(kBrackets, at + 1)) {
+            for (const std::string before : {"", " decltype ", " __mix__ ", " __ubuf__ ", " enum ", " __global__ "}) {
+                for (const char bracket : kBrackets)
+                    is_taken(target, std::string(seed).replace(at, 1, before + bracket));
+            }
+        }
+    }
+}
+
 TEST(Seeded, Expression) { try_target("expression", 1000); }
 TEST(Seeded, Npy) { try_target("npy", 3000); }
 TEST(Seeded, Spec) { try_target("spec", 3000); }
