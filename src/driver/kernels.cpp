@@ -48,7 +48,7 @@ std::optional<Kernel> parse_kernel(const Tokens& tokens, size_t start, size_t ma
     const size_t close = tokens.partner(open);
     if (close == Tokens::kNone) return std::nullopt;
     const size_t name = (tokens[open - 1] == ">" ? tokens.partner(open - 1) : open) - 1;
-    if (!tokens.is_name(name)) return std::nullopt;
+    if (name <= marker || !tokens.is_name(name)) return std::nullopt;
     size_t first = name;
     while (tokens[first - 1] == "::" && tokens.is_name(first - 2)) first -= 2;
 

@@ -113,6 +113,10 @@ TEST(Kernels, GiveTheirNamesAndParameters) {
     EXPECT_TRUE(outline.kernels[1].parameters.empty());
 }
 
+TEST(Kernels, TakeNoNameFromAnEarlierDeclaration) {
+    EXPECT_TRUE(outline_of(Tokens("earlier < {} __global__ void > () {}")).kernels.empty());
+}
+
 TEST(Extensions, TilingStructIsTheKernelsOwn) {
     const std::string text = rewritten(
         "void f() { __ascrig_default_tiling a; } __global__ void j() { __ascrig_register_tiling(ns::J); }"

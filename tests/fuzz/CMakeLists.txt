@@ -38,7 +38,7 @@ set(readers jobs/compare/table jobs/project/cmake_text jobs/sweep/formula driver
 list(TRANSFORM readers REPLACE ".+" ${src}/\\0.cpp)
 
 # scripts/fuzz reads the names here.
-ascrig_fuzzers(NAMES rewriter SOURCES rewriter.cpp ${rewriter})
+ascrig_fuzzers(NAMES rewriter phrases SOURCES rewriter.cpp ${rewriter})
 ascrig_fuzzers(NAMES expression SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/expression.cpp ${fuse} MODULES report tensor cost isa chip)
 ascrig_unite(fuzz_expression_code)
 ascrig_fuzzers(NAMES npy spec SOURCES tensors.cpp MODULES tensor isa chip)

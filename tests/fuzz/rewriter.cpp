@@ -93,5 +93,41 @@ const Target kRewriter(
     "<<< >>> :: ... -> __global__ __cube__ __cbuf__ __ubuf__ __mix__( __attribute__(( decltype( template< namespace "
     "inline operator enum final R\"( )\" /* */ TBuf< ::selects_kernel_type, __aicpu__ __null [aicore]");
 
+// Changing letters seldom makes a new order of tokens, so here each byte is a whole token or phrase.
+constexpr std::string_view kPhrases[] = {
+    // clang-format off
+    "(", ")", "[", "]", "{", "}", "<", ">", ";", ",", "::", "=", ":", ".", "~", "*", "...", "0", "<<<", ">>>", "\n",
+    "k", "T", "void", "int", "const", "template", "class", "namespace", "inline", "extern", "using", "enum", "if",
+    "constexpr", "decltype", "__attribute__", "main", "ge", "aicore", "host", "Mmad", "TBuf", "g_coreType",
+    "asc_vf_call", "0x0000000000000000001", "__global__", "__mix__", "__cube__", "__ubuf__", "__simd_vf__",
+    "__BLOCK_LOCAL__", "__kfc_workspace__", "__ascrig_task_type", "__ascrig_keyed_task_type",
+    "__ascrig_register_tiling", "__ascrig_default_tiling", "::selects_kernel_type,", "template <class T>",
+    "__global__ void k", "(T x)", "{}", "<T>", "<<<1>>>()",
+    // clang-format on
+};
+
+bool run_phrases(std::string_view choices) {
+    std::string source;
+    for (const unsigned char choice : choices) source.append(kPhrases[choice % std::size(kPhrases)]).append(" ");
+    return run_rewriter(source);
+}
+
+std::string choices_of(std::initializer_list<std::string_view> phrases) {
+    std::string choices;
+    for (const std::string_view phrase : phrases) {
+        choices += static_cast<char>(std::ranges::find(kPhrases, phrase) - kPhrases);
+    }
+    return choices;
+}
+
+const Target kPhrasesTarget("phrases", run_phrases,
+                            {choices_of({"template <class T>", "__global__ void k", "(T x)", "{}", "int", "main", "(",
+                                         ")", "{", "k", "<T>", "<<<1>>>()", ";", "}"}),
+                             choices_of({"namespace",   "ge", "{",        "__global__", "__mix__", "(",     "0",
+                                         ",",           "0",  ")",        "void",       "k",       "(T x)", "{",
+                                         "asc_vf_call", ";",  "__ubuf__", "int",        "T",       "[",     "0",
+                                         "]",           ";",  "}",        "}"})},
+                            "");
+
 }  // namespace
 }  // namespace ascrig::fuzz

@@ -88,6 +88,7 @@ TEST(Seeded, RewriterWithEachBracketMistyped) {
     }
 }
 
+TEST(Seeded, Phrases) { try_target("phrases", 10000); }
 TEST(Seeded, Expression) { try_target("expression", 1000); }
 TEST(Seeded, Npy) { try_target("npy", 3000); }
 TEST(Seeded, Spec) { try_target("spec", 3000); }
